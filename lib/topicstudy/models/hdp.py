@@ -1,0 +1,122 @@
+"""The hierarchical Dirichlet process by direct assignment (Teh et al. 2006).
+
+Given the global topic weights b, the sampler is LDA's with α_k = α·b_k. Written by hand because
+gensim's HdpModel always returns its truncation level, and tomotopy's leaves a term out.
+"""
+
+import warnings
+
+import numpy as np
+from scipy import sparse
+from scipy.special import gammaln
+
+from ..corpus.corpus import Corpus
+from ..errors import whole_number
+from ..parallel import steps
+from .lda import LdaSettings
+from .model import TopicModel, check_fit
+from .priors import fit_beta
+from .sampler import Chains
+
+PRIOR_SHAPE, PRIOR_RATE = 1.0, 0.1  # a vague gamma prior for both concentrations
+MERGE_EVERY = 25
+IN_USE = 25  # tokens that a topic needs to count as in use; 1% of a corpus too small for that
+
+
+def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 1000, max_topics: int = 2000) -> TopicModel:
+    """Infer the topics and their number. The model holds those in use, largest first.
+
+    Both concentrations are sampled and β is fitted, since any fixed value would dictate the number.
+
+    max_topics: the truncation level. A warning and ``settings["truncated"]`` say when it is reached.
+    """
+    check_fit(corpus, whole_number("max_topics", max_topics, 2), seed, sweeps)
+    tokens = int(corpus.lengths.sum())
+    start = int(np.clip(np.sqrt(tokens) / 2, 1, max_topics // 2))
+    chains = Chains(corpus, [seed], np.where(np.arange(max_topics) < start, 1 / start, 1e-12), LdaSettings.beta, start)
+    random = chains.random[0]
+    alpha, gamma, threshold = 1.0, 1.0, min(IN_USE, tokens / 100)
+    lengths, in_use, truncated = corpus.lengths[corpus.lengths > 0], [], False
+    for sweep in steps("HDP", sweeps):
+        if 0 < sweep <= sweeps / 2 and sweep % MERGE_EVERY == 0:
+            _merge_copies(chains)
+        chains.sweep()
+        n_k = chains.n_k[0, :max_topics]
+        tables = _count_tables(chains.doc_counts(0), chains.alpha[0], random)
+        alpha = _redraw_concentration(alpha, tables.sum(), lengths, random)
+        gamma = _redraw_concentration(gamma, np.count_nonzero(tables), tables.sum(keepdims=True), random)
+        chains.alpha[0] = np.maximum(alpha * _draw_weights(tables, gamma, random), 1e-12)
+        if sweep % 10 == 9:
+            chains.beta[0] = fit_beta(chains.word_counts(0), chains.beta[0])
+        in_use.append((n_k >= threshold).sum())
+        truncated |= bool(n_k.all())
+    if truncated:
+        warnings.warn(f"HDP reached max_topics={max_topics}. Raise it to let the data decide.", stacklevel=2)
+    kept = np.argsort(-n_k, kind="stable")[: max(in_use[-1], 1)]
+    return TopicModel(
+        kind="HDP",
+        vocabulary=corpus.vocabulary,
+        ids=corpus.ids,
+        word_weights=chains.word_counts(0).T.tocsr()[kept],
+        doc_weights=chains.doc_counts(0)[:, kept],
+        alpha=chains.alpha[0, kept],
+        beta=float(chains.beta[0]),
+        log_likelihood=sum(chains.log_likelihoods(0)) / tokens,
+        settings={"seed": int(seed), "sweeps": int(sweeps), "max_topics": int(max_topics), "truncated": truncated},
+        details={"topics_in_use": np.array(in_use), "concentrations": np.array([alpha, gamma])},
+    )
+
+
+def _merge_copies(chains: Chains) -> None:
+    """Join similar topics wherever that raises p(w, z). Single-token moves take very long to do so.
+
+    This only runs during burn-in: it chooses where the exact sampler starts from.
+    """
+    live = np.flatnonzero(chains.n_k[0])
+    n_kd, n_kw = (counts(0).T.tocsr()[live].astype(float) for counts in (chains.doc_counts, chains.word_counts))
+    alpha, beta = chains.alpha[0], chains.beta[0]
+
+    def evidence(documents: sparse.csr_array, words: sparse.csr_array, prior: np.ndarray) -> np.ndarray:
+        total = gammaln(beta * words.shape[1]) - gammaln(words.sum(axis=1) + beta * words.shape[1])
+        for counts, priors in ((documents, prior), (words, np.full(len(prior), beta))):
+            row = np.repeat(np.arange(len(prior)), np.diff(counts.indptr))
+            total += np.bincount(row, gammaln(counts.data + priors[row]) - gammaln(priors)[row], len(prior))
+        return total
+
+    nearest = []
+    for counts in (n_kd, n_kw):
+        products = (counts @ counts.T).toarray()
+        nearest.append((products / np.sqrt(np.diag(products)) - np.diag(np.diag(products))).argmax(axis=1))
+    a, b = np.tile(np.arange(len(live)), 2), np.concatenate(nearest)
+    apart = evidence(n_kd, n_kw, alpha[live])
+    gain = evidence(n_kd[a] + n_kd[b], n_kw[a] + n_kw[b], alpha[live[a]] + alpha[live[b]]) - apart[a] - apart[b]
+    target, touched = np.arange(chains.topics), set()
+    for pair in np.argsort(-gain, kind="stable")[: (gain > 0).sum()]:
+        kept, merged = live[a[pair]], live[b[pair]]
+        if kept != merged and touched.isdisjoint((kept, merged)):
+            touched |= {kept, merged}
+            target[merged] = kept
+    chains.assign(target[chains.z])
+    chains.alpha[0] = np.maximum(np.bincount(target, alpha, len(alpha)), 1e-12)
+
+
+def _count_tables(n_dk: sparse.csr_array, prior: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Each topic's tables in the Chinese restaurants: customer j opens one with chance α_k / (α_k + j)."""
+    topic = np.repeat(n_dk.indices, n_dk.data)
+    earlier = np.arange(len(topic)) - np.repeat(np.cumsum(n_dk.data) - n_dk.data, n_dk.data)
+    weight = prior[topic]
+    return np.bincount(topic[random.random(len(topic)) * (weight + earlier) < weight], minlength=len(prior))
+
+
+def _redraw_concentration(value: float, tables: int, customers: np.ndarray, random: np.random.Generator) -> float:
+    """The auxiliary-variable step of Teh et al., appendix A."""
+    shape = PRIOR_SHAPE + tables - (random.random(len(customers)) < customers / (customers + value)).sum()
+    return random.gamma(shape) / (PRIOR_RATE - np.log(random.beta(value + 1, customers)).sum())
+
+
+def _draw_weights(tables: np.ndarray, gamma: float, random: np.random.Generator) -> np.ndarray:
+    """b ~ Dirichlet(tables, γ), with γ's part broken like a stick among the empty topics."""
+    weights, empty = random.gamma(tables), tables == 0
+    breaks = random.beta(1, gamma, empty.sum())
+    weights[empty] = random.gamma(gamma) * breaks * np.cumprod(np.r_[1, 1 - breaks])[:-1]
+    return weights / weights.sum()

@@ -1,0 +1,122 @@
+"""Latent Dirichlet allocation by exact collapsed Gibbs sampling, with MALLET's defaults."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..corpus.corpus import Corpus
+from ..errors import InputError, whole_number
+from ..parallel import Jobs, run_tasks, steps, worker_count
+from .model import TopicModel, check_fit
+from .priors import fit_alpha, fit_beta
+from .sampler import DENSE_UP_TO, Chains
+
+BURN_IN = 200  # sweeps before the priors are first optimised
+CHAINS_SIDE_BY_SIDE = 5
+TRACE_POINTS = 20
+
+
+@dataclass(frozen=True)
+class LdaSettings:
+    sweeps: int = 1000
+    alpha_sum: float = 5.0
+    beta: float = 0.01
+    optimise_every: int = 0
+
+    def __post_init__(self) -> None:
+        whole_number("optimise_every", self.optimise_every, 0)
+        for name, value in (("alpha_sum", self.alpha_sum), ("beta", self.beta)):
+            if not isinstance(value, Real) or not 1e-6 <= value <= 1e6:
+                raise InputError(f"{name} must be a number from 1e-6 to 1e6; got {value!r}.")
+
+
+def fit_lda(corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 1000, **priors: Any) -> TopicModel:
+    """Fit one model.
+
+    priors: ``alpha_sum=5.0`` (shared equally by the topics), ``beta=0.01``, and ``optimise_every=0``
+    (refit an asymmetric α and a symmetric β every so many sweeps after the 200th).
+    """
+    check_fit(corpus, topics, seed, sweeps)
+    (parts,) = _fit_batch((corpus, LdaSettings(sweeps, **priors)), (int(topics), [int(seed)]))
+    return TopicModel.from_parts(parts, corpus.vocabulary, corpus.ids)
+
+
+def fit_lda_grid(
+    corpus: Corpus,
+    *,
+    topics: Iterable[int],
+    seeds: Iterable[int] = range(10),
+    sweeps: int = 1000,
+    jobs: Jobs = None,
+    **priors: Any,
+) -> list[TopicModel]:
+    """One model for each number of topics and each seed, ordered by topics first. Each equals ``fit_lda``'s."""
+    for name, values in (("topics", topics), ("seeds", seeds)):
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise InputError(f"{name} must be a list of whole numbers, such as [10, 20]; got {values!r}.")
+    starts = list(seeds)
+    cells = [(count, seed) for count in topics for seed in starts]
+    fitted = dict(fit_cells(corpus, cells, LdaSettings(sweeps, **priors), jobs))
+    return [fitted[cell] for cell in cells]
+
+
+def fit_cells(
+    corpus: Corpus, cells: Sequence[tuple[int, int]], settings: LdaSettings, jobs: Jobs
+) -> Iterator[tuple[tuple[int, int], TopicModel]]:
+    """Yield each (topics, seed) with its model, as soon as it is finished."""
+    seeds_of: dict[int, list[int]] = {}
+    for topics, seed in dict.fromkeys(cells):
+        check_fit(corpus, topics, seed, settings.sweeps)
+        seeds_of.setdefault(int(topics), []).append(int(seed))
+    side_by_side = int(np.clip(len(cells) // worker_count(jobs), 1, CHAINS_SIDE_BY_SIDE))
+    batches = []
+    for topics, seeds in sorted(seeds_of.items(), reverse=True):
+        size = side_by_side if topics <= DENSE_UP_TO else 1
+        batches += [(topics, seeds[start : start + size]) for start in range(0, len(seeds), size)]
+    finished = run_tasks(
+        _fit_batch, (corpus, settings), batches, jobs=jobs, description="LDA", task_bytes=fit_bytes(corpus)
+    )
+    for index, results in finished:
+        topics, seeds = batches[index]
+        for seed, parts in zip(seeds, results, strict=True):
+            yield (topics, seed), TopicModel.from_parts(parts, corpus.vocabulary, corpus.ids)
+
+
+def fit_bytes(corpus: Corpus) -> int:
+    """An upper estimate of one task's memory."""
+    return 50 * len(corpus.sequence) + 4 * CHAINS_SIDE_BY_SIDE * DENSE_UP_TO * len(corpus)
+
+
+def _fit_batch(shared: tuple[Corpus, LdaSettings], batch: tuple[int, list[int]]) -> list[dict[str, Any]]:
+    (corpus, settings), (topics, seeds) = shared, batch
+    chains = Chains(corpus, seeds, np.full(topics, settings.alpha_sum / topics), settings.beta)
+    tokens, every = len(chains.words), max(settings.sweeps // TRACE_POINTS, 25)
+    traces: list[list[tuple[float, ...]]] = [[] for _ in seeds]
+    for _ in steps("LDA", settings.sweeps):
+        chains.sweep()
+        sweep = chains.sweeps
+        for c, trace in enumerate(traces):
+            if settings.optimise_every and sweep > BURN_IN and sweep % settings.optimise_every == 0:
+                chains.alpha[c] = fit_alpha(chains.doc_counts(c), chains.alpha[c])
+                chains.beta[c] = fit_beta(chains.word_counts(c), chains.beta[c])
+            if sweep % every == 0 or sweep in (10, settings.sweeps):
+                of_words, of_topics = chains.log_likelihoods(c)
+                trace.append((sweep, (of_words + of_topics) / tokens, of_words))
+    return [
+        TopicModel(
+            kind="LDA",
+            vocabulary=corpus.vocabulary,
+            ids=corpus.ids,
+            word_weights=chains.word_counts(c).T.tocsr(),
+            doc_weights=chains.doc_counts(c),
+            alpha=chains.alpha[c],
+            beta=float(chains.beta[c]),
+            log_likelihood=trace[-1][1],
+            settings={"topics": topics, "seed": seed} | asdict(settings) | {"sweeps": int(settings.sweeps)},
+            details=dict(zip(("sweep", "log_likelihood", "log_words"), np.array(trace).T, strict=True)),
+        ).to_parts()
+        for c, (seed, trace) in enumerate(zip(seeds, traces, strict=True))
+    ]

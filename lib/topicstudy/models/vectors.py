@@ -1,0 +1,74 @@
+"""Word and document vectors from gensim, on one thread so that a seed gives one result."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from ..corpus.corpus import Corpus
+from ..errors import InputError
+
+Vectors = str | Path | Mapping[str, np.ndarray] | np.ndarray | None
+
+_LONGEST = 10_000  # gensim silently ignores a document's later tokens
+_PASSES = 20
+_TOKEN_BUDGET = 20_000_000  # a large corpus needs fewer passes
+
+
+def _pieces(corpus: Corpus) -> list[tuple[int, list[str]]]:
+    documents = enumerate(corpus.tokens.as_lists())
+    return [(d, words[at : at + _LONGEST]) for d, words in documents for at in range(0, len(words) + 1, _LONGEST)]
+
+
+def _options(corpus: Corpus, seed: int) -> dict[str, int]:
+    passes = int(np.clip(_TOKEN_BUDGET // len(corpus.sequence), 5, _PASSES))
+    return {"min_count": 1, "workers": 1, "seed": int(seed), "epochs": passes}
+
+
+def word_vectors(corpus: Corpus, source: Vectors = None, *, seed: int = 0, dimensions: int = 50) -> np.ndarray:
+    """(V, dimensions), with NaN for a word that the source lacks. Without a source, skip-gram Word2Vec is trained."""
+    from gensim.models import KeyedVectors, Word2Vec
+
+    if isinstance(source, np.ndarray):
+        if source.ndim != 2 or len(source) != len(corpus.vocabulary):
+            raise InputError(f"vectors needs a row for each of the {len(corpus.vocabulary)} words; got {source.shape}.")
+        return source.astype(float)
+    keyed: Any = source
+    if source is None:
+        sentences = [words for _, words in _pieces(corpus)]
+        keyed = Word2Vec(sentences, vector_size=dimensions, sg=1, **_options(corpus, seed)).wv
+        keyed.unit_normalize_all()
+    elif isinstance(source, str | Path):
+        try:
+            with open(source, "rb") as file:
+                bare = len(file.readline().split()) > 2 and Path(source).suffix not in (".gz", ".bz2")
+            keyed = KeyedVectors.load_word2vec_format(source, binary=".bin" in Path(source).suffixes, no_header=bare)
+        except (OSError, ValueError, EOFError) as error:
+            raise InputError(f"{source} is not a word2vec or GloVe vector file ({error}).") from None
+    spellings = [next((s for s in (w, w.capitalize(), w.upper()) if s in keyed), None) for w in corpus.vocabulary]
+    if not any(spellings):
+        raise InputError("The word vectors contain none of the corpus's words.")
+    missing = np.full(len(keyed[next(filter(None, spellings))]), np.nan)
+    return np.array([missing if spelling is None else keyed[spelling] for spelling in spellings], float)
+
+
+def doc2vec(corpus: Corpus, questions: Corpus, *, memory: bool, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Vectors of the documents and of the questions; ``memory`` picks distributed memory over DBOW."""
+    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+    from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
+
+    tagged = [TaggedDocument(words, [d]) for d, words in _pieces(corpus)]
+    model = Doc2Vec(tagged, dm=int(memory), vector_size=100, **_options(corpus, seed))
+    # infer_vector starts from Python's hash of the words, which differs in every process; so does this, from a CRC.
+    train = train_document_dm if memory else train_document_dbow
+    frozen = {"learn_words": False, "learn_hidden": False, "doctags_lockf": np.ones(1, np.float32)}
+    asked = np.zeros((len(questions), model.vector_size), np.float32)
+    for row, words in zip(asked[:, None], questions.tokens.as_lists(), strict=True):
+        if any(word in model.wv for word in words):
+            model.random = np.random.RandomState(crc32(" ".join(words).encode()))
+            row += (model.random.random(model.vector_size) - 0.5) / model.vector_size
+            for rate in np.linspace(model.alpha, model.min_alpha, _PASSES):
+                train(model, words, [0], rate, doctag_vectors=row, **frozen)
+    return model.dv.vectors, asked
