@@ -57,10 +57,11 @@ def run_tasks(
     jobs: Jobs,
     description: str,
     task_bytes: int = 0,
+    holds_gil: bool = False,
 ) -> Iterator[tuple[int, Any]]:
     """Yield ``(index, function(shared, task))`` as tasks finish.
 
-    Local tasks run in threads: the kernels release the GIL, so nothing is copied or imported twice.
+    Local tasks run in threads, so that nothing is copied or imported twice, unless they hold the GIL.
     """
     if not tasks:
         return
@@ -85,13 +86,14 @@ def run_tasks(
             _current.report = outer
         return index, result
 
+    workers = min(worker_count(jobs, task_bytes), len(tasks))
     with progress(description, len(tasks)) as bar, threadpool_limits(1):
-        if isinstance(jobs, str):
-            for finished in _run_on_cluster(function, shared, tasks, jobs):
+        if isinstance(jobs, str) or (holds_gil and workers > 1):
+            elsewhere = _run_on_cluster if isinstance(jobs, str) else _run_in_processes
+            for finished in elsewhere(function, shared, tasks, jobs if isinstance(jobs, str) else workers):
                 bar.update()
                 yield finished
             return
-        workers = min(worker_count(jobs, task_bytes), len(tasks))
         pool = joblib.Parallel(workers, backend="threading", return_as="generator_unordered")
         try:
             yield from pool(joblib.delayed(run)(index) for index in range(len(tasks)))
@@ -99,13 +101,22 @@ def run_tasks(
             cancelled.set()
 
 
-def _single_threaded(function: Callable[[Any, Any], Any], shared: Any, task: Any) -> Any:
-    threadpool_limits(1)  # as in a local run, so that sums are taken in the same order
-    return function(shared, task)
+def _run_alone(function: Callable[[Any, Any], Any], shared: Any, index: int, task: Any) -> tuple[int, Any]:
+    threadpool_limits(1)  # as in a thread, so that sums are taken in the same order
+    _current.report = lambda share: None
+    return index, function(shared, task)
+
+
+def _run_in_processes(
+    function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any], workers: Any
+) -> Iterator[tuple[int, Any]]:
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        pool = joblib.Parallel(workers, return_as="generator_unordered", max_nbytes=None, batch_size=1)
+        yield from pool(joblib.delayed(_run_alone)(function, shared, *numbered) for numbered in enumerate(tasks))
 
 
 def _run_on_cluster(
-    function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any], address: str
+    function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any], address: Any
 ) -> Iterator[tuple[int, Any]]:
     try:
         import dask
@@ -119,9 +130,6 @@ def _run_on_cluster(
     with client:
         # As a task's result rather than scattered data, it reaches each worker once and survives a lost worker.
         held = client.compute(dask.delayed(lambda: shared, pure=False)())
-        futures = {
-            client.submit(_single_threaded, function, held, task, pure=False): index
-            for index, task in enumerate(tasks)
-        }
+        futures = (client.submit(_run_alone, function, held, *numbered, pure=False) for numbered in enumerate(tasks))
         for future in as_completed(futures, loop=client.loop):
-            yield futures.pop(future), future.result()
+            yield future.result()

@@ -91,6 +91,11 @@ class Corpus:
         return counts
 
     @cached_property
+    def frequencies(self) -> pd.Series:
+        """Each word's count, indexed by the word."""
+        return pd.Series(np.bincount(self.tokens.ids, minlength=len(self.vocabulary)), self.vocabulary)
+
+    @cached_property
     def fingerprint(self) -> str:
         return digest(self.vocabulary, self.sequence, self.offsets)
 

@@ -23,6 +23,7 @@ from .simd import (
     ones_where,
     prefetch,
     store,
+    total,
     uniform,
 )
 
@@ -39,16 +40,18 @@ class WordLists(NamedTuple):
     extent: np.ndarray  # (V, 2) where the word's blocks start, and where those in use end
     topic: np.ndarray  # uint32; K marks a slot that was never used
     count: np.ndarray  # the same memory as float32
+    slot: np.ndarray  # (N,) where in its word's list each token is counted
 
 
 def word_lists(words: np.ndarray, z: np.ndarray, topics: int, vocabulary_size: int) -> WordLists:
+    """Lists without gaps. Sweeps leave gaps behind, so it pays to build them anew now and then."""
     slots = np.clip(np.bincount(words, minlength=vocabulary_size), 1, topics)
     ends = np.cumsum(-(-slots // WIDTH) * BLOCK)
     memory = np.zeros(ends[-1] + BLOCK, np.uint32)
     topic = memory[-memory.ctypes.data % 64 // 4 :][: ends[-1]]
     topic.reshape(-1, BLOCK)[:, :WIDTH] = topics
     starts = np.r_[0, ends[:-1]]
-    lists = WordLists(np.column_stack([starts, starts + BLOCK]), topic, topic.view(np.float32))
+    lists = WordLists(np.column_stack([starts, starts + BLOCK]), topic, topic.view(np.float32), np.empty_like(z))
     _count_words(lists, words, z)
     return lists
 
@@ -69,43 +72,34 @@ def _slot_for(topic: np.ndarray, count: np.ndarray, first: int, end: int, k: int
 
 @kernel
 def _count_words(lists: WordLists, words: np.ndarray, z: np.ndarray) -> None:
-    extent, topic, count = lists
+    extent, topic, count, slots = lists
     for t, word in enumerate(words):
         slot = _slot_for(topic, count, extent[word, 0], extent[word, 1], z[t])
         extent[word, 1] += BLOCK * (slot == extent[word, 1])
-        topic[slot] = z[t]
+        topic[slot], slots[t] = z[t], slot - extent[word, 0]
         count[slot + WIDTH] += ONE
 
 
-@kernel
-def close_gaps(lists: WordLists, topics: int) -> None:
-    """Move each word's topics to the front of its list, and let go of the blocks that this empties."""
-    extent, topic, count = lists
-    for word in range(len(extent)):
-        first, end = extent[word, 0], extent[word, 1]
-        if end == first + BLOCK:
-            continue
-        kept = 0
-        for slot in range((end - first) // 2):
-            source, target = first + slot + (slot & -WIDTH), first + kept + (kept & -WIDTH)
-            k, n = topic[uint64(source)], count[uint64(source + WIDTH)]
-            topic[uint64(source)], count[uint64(source + WIDTH)] = topics, 0
-            topic[uint64(target)], count[uint64(target + WIDTH)] = (k if n else topics), n
-            kept += n > 0
-        extent[word, 1] = first + (kept + WIDTH - 1) // WIDTH * BLOCK
+@inlined
+def _accumulate(weights: np.ndarray, offset: int, size: int, running: np.ndarray) -> np.float32:
+    """Write the running sums of ``weights[offset : offset + size]``; return the last."""
+    carried, row = np.float32(0), 0
+    while True:
+        sums = cumulative(load(weights, offset + row)) + carried
+        store(running, row, sums)
+        carried, row = last(sums), row + WIDTH
+        if row >= size:
+            return carried
 
 
 @inlined
-def _draw(weights: np.ndarray, offset: int, size: int, u: np.float32, running: np.ndarray) -> int:
-    """An index into ``weights[offset : offset + size]``, drawn in proportion to them."""
-    total, index = np.float32(0), 0
-    for row in range(0, size, WIDTH):
-        sums = cumulative(load(weights, offset + row)) + total
-        store(running, row, sums)
-        total = last(sums)
-    for row in range(0, size, WIDTH):
-        index += count_up_to(load(running, row), total * u)
-    return index
+def _search(running: np.ndarray, size: int, limit: np.float32) -> int:
+    index, row = 0, 0
+    while True:
+        index += count_up_to(load(running, row), limit)
+        row += WIDTH
+        if row >= size:
+            return index
 
 
 @kernel
@@ -122,7 +116,7 @@ def sweep_sparse(
     state: z (N,), the word lists, n_k (K,). priors: α (K,), β.
     """
     words, document_starts = tokens
-    z, (extent, topic, count), n_k = state
+    z, (extent, topic, count, slots), n_k = state
     alpha, beta = priors
     size, topics = len(z), len(alpha)
     groups = topics // GROUP + 1
@@ -141,69 +135,65 @@ def sweep_sparse(
             for k in range(topics):
                 coefficient[k] = (n_dk[k] + alpha[k]) / np.float32(n_k[k] + v_beta)
                 without_one[k] = (n_dk[k] - ONE + alpha[k]) / np.float32(n_k[k] - 1 + v_beta)
-            total = np.float32(0)
+            overall = np.float32(0)
             for group in range(groups):
                 sums = fill(0.0)
                 for row in range(0, GROUP, WIDTH):
                     sums = sums + load(coefficient, group * GROUP + row)
-                group_sum[group] = last(cumulative(sums))
-                total += group_sum[group]
+                group_sum[group] = total(sums)
+                overall += group_sum[group]
 
             for t in range(stretch, min(stretch + REFRESH, document_starts[d + 1])):
                 prefetch(topic, extent[words[uint64(min(t + AHEAD, size - 1))], 0])
-                prefetch(extent, 2 * np.int64(words[uint64(min(t + 2 * AHEAD, size - 1))]))
                 word, old = words[uint64(t)], z[uint64(t)]
                 first, end = extent[word, 0], extent[word, 1]
-                before = coefficient[old]
-                coefficient[old] = without_one[old]
-                shrink = without_one[old] - before
-
-                mass, at, row = np.float32(0), first, 0
+                own_count = uint64(first + slots[uint64(t)] + WIDTH)
+                before, coefficient[old] = coefficient[old], 0
+                sums, at, row = fill(0.0), first, 0
                 while True:
-                    n_kw = load(count, at + WIDTH) - ones_where(topic, at, old)
-                    sums = cumulative(n_kw * gather(coefficient, topic, at)) + mass
-                    store(running, row, sums)
-                    mass, at, row = last(sums), at + BLOCK, row + WIDTH
+                    weights = load(count, at + WIDTH) * gather(coefficient, topic, at)
+                    store(running, row, weights)
+                    sums, at, row = sums + weights, at + BLOCK, row + WIDTH
                     if at == end:
                         break
-                counter = 3 * (sweep * size + t)
-                limit = (mass + beta * (total + shrink)) * uniform(key, counter)
+                # The token stays, or moves to one of the word's other topics, or to any other topic.
+                stay, listed = (count[own_count] - ONE + beta) * without_one[old], total(sums)
+                counter = 2 * (sweep * size + t)
+                limit = (stay + beta * (overall - before) + listed) * uniform(key, counter) - stay
+                if limit < 0:
+                    coefficient[old] = before
+                    continue
+
+                count[own_count] -= ONE
                 new, slot = topics, 0
-                if limit < mass:
-                    index = count_up_to(sums, limit)
-                    while row > WIDTH:
-                        row -= WIDTH
-                        index += count_up_to(load(running, row - WIDTH), limit)
+                if limit < listed:
+                    _accumulate(running, 0, row, running)
+                    index = min(_search(running, row, limit), row - 1)
                     slot = first + index + (index & -WIDTH)
                     new = np.int64(topic[uint64(slot)])
-                    if new == old:
-                        coefficient[old] = before
-                        continue
-
-                at = first
-                while True:
-                    store(count, at + WIDTH, load(count, at + WIDTH) - ones_where(topic, at, old))
-                    at += BLOCK
-                    if at == end:
-                        break
-                n_dk[old] -= ONE
-                n_k[old] -= 1
-                without_one[old] = (n_dk[old] - ONE + alpha[old]) / np.float32(n_k[old] - 1 + v_beta)
-                group_sum[old // GROUP] += shrink
+                group_sum[old // GROUP] -= before
                 if new == topics:
-                    group = _draw(group_sum, 0, len(group_sum), uniform(key, counter + 1), running)
-                    group = min(group, (topics - 1) // GROUP) * GROUP
-                    new = min(group + _draw(coefficient, group, GROUP, uniform(key, counter + 2), running), topics - 1)
+                    limit = _accumulate(group_sum, 0, len(group_sum), running) * uniform(key, counter + 1)
+                    group = min(_search(running, len(group_sum), limit), (topics - 1) // GROUP) * GROUP
+                    limit = _accumulate(coefficient, group, GROUP, running) * uniform(~key, counter)
+                    new = min(group + _search(running, GROUP, limit), topics - 1)
                     slot = _slot_for(topic, count, first, end, new)
                     extent[word, 1] = end + BLOCK * (slot == end)
                     topic[uint64(slot)] = new
+
+                n_dk[old] -= ONE
+                n_k[old] -= 1
+                coefficient[old] = without_one[old]
+                without_one[old] = (n_dk[old] - ONE + alpha[old]) / np.float32(n_k[old] - 1 + v_beta)
+                group_sum[old // GROUP] += coefficient[old]
+                overall += coefficient[old] - before
+
                 chosen = uint64(new)
+                z[uint64(t)], slots[uint64(t)] = chosen, slot - first
                 count[uint64(slot + WIDTH)] += ONE
-                z[uint64(t)] = chosen
                 n_dk[chosen] += ONE
                 n_k[chosen] += 1
                 without_one[chosen] = coefficient[chosen]
                 coefficient[chosen] = (n_dk[chosen] + alpha[chosen]) / np.float32(n_k[chosen] + v_beta)
-                growth = coefficient[chosen] - without_one[chosen]
-                group_sum[uint64(new // GROUP)] += growth
-                total += shrink + growth
+                group_sum[uint64(new // GROUP)] += coefficient[chosen] - without_one[chosen]
+                overall += coefficient[chosen] - without_one[chosen]

@@ -9,6 +9,7 @@ import warnings
 import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
+from sklearn.metrics.pairwise import cosine_similarity
 
 from ..corpus.corpus import Corpus
 from ..errors import whole_number
@@ -19,7 +20,8 @@ from .priors import fit_beta
 from .sampler import Chains
 
 PRIOR_SHAPE, PRIOR_RATE = 1.0, 0.1  # a vague gamma prior for both concentrations
-MERGE_EVERY = 25
+MERGE_EVERY = 25  # sweeps
+SIMILAR = 0.7  # cosine of two topics' words or documents from which they may be copies
 IN_USE = 25  # tokens that a topic needs to count as in use; 1% of a corpus too small for that
 
 
@@ -83,17 +85,14 @@ def _merge_copies(chains: Chains) -> None:
             total += np.bincount(row, gammaln(counts.data + priors[row]) - gammaln(priors)[row], len(prior))
         return total
 
-    nearest = []
-    for counts in (n_kd, n_kw):
-        products = (counts @ counts.T).toarray()
-        nearest.append((products / np.sqrt(np.diag(products)) - np.diag(np.diag(products))).argmax(axis=1))
-    a, b = np.tile(np.arange(len(live)), 2), np.concatenate(nearest)
+    similarity = np.maximum(cosine_similarity(n_kd), cosine_similarity(n_kw))
+    a, b = np.nonzero(np.triu(similarity, 1) >= SIMILAR)
     apart = evidence(n_kd, n_kw, alpha[live])
     gain = evidence(n_kd[a] + n_kd[b], n_kw[a] + n_kw[b], alpha[live[a]] + alpha[live[b]]) - apart[a] - apart[b]
     target, touched = np.arange(chains.topics), set()
     for pair in np.argsort(-gain, kind="stable")[: (gain > 0).sum()]:
         kept, merged = live[a[pair]], live[b[pair]]
-        if kept != merged and touched.isdisjoint((kept, merged)):
+        if touched.isdisjoint((kept, merged)):
             touched |= {kept, merged}
             target[merged] = kept
     chains.assign(target[chains.z])

@@ -145,7 +145,7 @@ def check_fit(corpus: Corpus, topics: int, seed: int, sweeps: int) -> None:
         raise InputError(f"corpus must come from read_corpus or Corpus.from_tokens; got {type(corpus).__name__}.")
     if not corpus.lengths.any():
         raise InputError("The corpus has no words.")
-    if max(corpus.lengths.max(), corpus.counts.sum(axis=0).max()) > 2**24:
+    if max(corpus.lengths.max(), corpus.frequencies.max()) > 2**24:
         raise InputError(f"One document or word has more than the limit of {2**24:,} tokens.")
     whole_number("topics", topics, 1, MAX_TOPICS)
     whole_number("seed", seed, 0)

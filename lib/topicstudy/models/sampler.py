@@ -12,10 +12,11 @@ from scipy.special import gammaln
 
 from ..corpus.corpus import Corpus
 from .gibbs_dense import sweep_dense
-from .gibbs_sparse import close_gaps, sweep_sparse, word_lists
+from .gibbs_sparse import sweep_sparse, word_lists
 from .simd import WIDTH, kernel
 
 DENSE_UP_TO = 64
+RELIST_EVERY = 40  # sweeps; more often at first, when words shed topics fast
 
 
 def token_rows(counts: sparse.sparray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -92,9 +93,9 @@ class Chains:
             for c, lists in enumerate(self.lists):
                 own = (self.z[c], lists, self.n_k[c])
                 sweep_sparse((self.words, self.starts), own, (alpha[c], beta[c]), self.keys[c], self.sweeps)
-                if self.sweeps % 8 == 0:
-                    close_gaps(lists, self.topics)
         self.sweeps += 1
+        if not self.dense and (self.sweeps % RELIST_EVERY == 0 or self.sweeps in (2, 5, 10, 20)):
+            self.assign(self.z)
 
     def doc_counts(self, chain: int) -> sparse.csr_array:
         """n_dk, (D, K)."""

@@ -1,6 +1,6 @@
 """Word and document vectors from gensim, on one thread so that a seed gives one result."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -54,21 +54,39 @@ def word_vectors(corpus: Corpus, source: Vectors = None, *, seed: int = 0, dimen
     return np.array([missing if spelling is None else keyed[spelling] for spelling in spellings], float)
 
 
-def doc2vec(corpus: Corpus, questions: Corpus, *, memory: bool, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Vectors of the documents and of the questions; ``memory`` picks distributed memory over DBOW."""
+def _doc2vec_model(corpus: Corpus, memory: bool, seed: int) -> tuple[Any, list[Any]]:
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
-    from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
 
     tagged = [TaggedDocument(words, [d]) for d, words in _pieces(corpus)]
-    model = Doc2Vec(tagged, dm=int(memory), vector_size=100, **_options(corpus, seed))
-    # infer_vector starts from Python's hash of the words, which differs in every process; so does this, from a CRC.
-    train = train_document_dm if memory else train_document_dbow
+    model = Doc2Vec(dm=int(memory), vector_size=100, **_options(corpus, seed))
+    model.build_vocab(tagged)
+    return model, tagged
+
+
+def fit_doc2vec(corpus: Corpus, *, memory: bool, seed: int) -> dict[str, np.ndarray]:
+    """The trained weights; ``memory`` picks distributed memory over DBOW."""
+    model, tagged = _doc2vec_model(corpus, memory, seed)
+    model.train(tagged, total_examples=len(tagged), epochs=model.epochs)
+    return {"documents": model.dv.vectors, "output": model.syn1neg} | ({"words": model.wv.vectors} if memory else {})
+
+
+def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, np.ndarray]) -> Callable[[Corpus], np.ndarray]:
+    """gensim's ``infer_vector``, except that its start depends on Python's hash, which differs in every process."""
+    from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
+
+    model, _ = _doc2vec_model(corpus, "words" in weights, 0)
+    model.syn1neg, model.wv.vectors = weights["output"], weights.get("words", model.wv.vectors)
+    train = train_document_dm if "words" in weights else train_document_dbow
     frozen = {"learn_words": False, "learn_hidden": False, "doctags_lockf": np.ones(1, np.float32)}
-    asked = np.zeros((len(questions), model.vector_size), np.float32)
-    for row, words in zip(asked[:, None], questions.tokens.as_lists(), strict=True):
-        if any(word in model.wv for word in words):
-            model.random = np.random.RandomState(crc32(" ".join(words).encode()))
-            row += (model.random.random(model.vector_size) - 0.5) / model.vector_size
-            for rate in np.linspace(model.alpha, model.min_alpha, _PASSES):
-                train(model, words, [0], rate, doctag_vectors=row, **frozen)
-    return model.dv.vectors, asked
+
+    def encode(questions: Corpus) -> np.ndarray:
+        vectors = np.zeros((len(questions), model.vector_size), np.float32)
+        for row, words in zip(vectors[:, None], questions.tokens.as_lists(), strict=True):
+            if any(word in model.wv for word in words):
+                model.random = np.random.RandomState(crc32(" ".join(words).encode()))
+                row += (model.random.random(model.vector_size) - 0.5) / model.vector_size
+                for rate in np.linspace(model.alpha, model.min_alpha, _PASSES):
+                    train(model, words, [0], rate, doctag_vectors=row, **frozen)
+        return vectors
+
+    return encode

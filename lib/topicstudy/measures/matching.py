@@ -1,0 +1,51 @@
+"""Which topics of models on one corpus are the same topic."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics.pairwise import cosine_similarity
+
+from ..models.model import TopicModel
+
+SAME = 0.75  # cosine of word counts; a topic and its even blend with another reach only 0.71
+
+
+def similarity(a: TopicModel, b: TopicModel) -> np.ndarray:
+    return cosine_similarity(a.word_weights, b.word_weights)
+
+
+def recurrence(models: Sequence[TopicModel]) -> tuple[np.ndarray, np.ndarray]:
+    """Match every two runs of one K one-to-one, optimally. Both results are (runs, K), NaN for a single run.
+
+    Returns the share of the other runs in which each topic recurs, and its mean cosine with its matches.
+    """
+    matched = np.full((len(models), len(models), models[0].topics), np.nan)
+    for i, j in itertools.combinations(range(len(models)), 2):
+        cosines = similarity(models[i], models[j])
+        rows, columns = linear_sum_assignment(cosines, maximize=True)
+        matched[i, j, rows] = matched[j, i, columns] = cosines[rows, columns]
+    others = len(models) - 1 or np.nan
+    return (matched >= SAME).sum(axis=1) / others, np.nansum(matched, axis=1) / others
+
+
+def copy_of(model: TopicModel) -> np.ndarray:
+    """For each topic, a larger topic of the same model that it repeats, or -1."""
+    rank = np.argsort(np.argsort(-model.topic_shares, kind="stable"))
+    cosines = similarity(model, model) * (rank[None, :] < rank[:, None])
+    return np.where(cosines.max(axis=1) >= SAME, cosines.argmax(axis=1), -1)
+
+
+def largest_source(model: TopicModel, sources: Sequence[str] | np.ndarray) -> np.ndarray:
+    """The share of each topic's tokens that its main source (a document, a work) supplies."""
+    number = np.unique(sources, return_inverse=True)[1]
+    mass = sparse.csr_array((np.ones(len(number)), (number, np.arange(len(number))))) @ model.doc_weights
+    return mass.max(axis=0).toarray() / np.maximum(mass.sum(axis=0), 1e-300)
+
+
+def shared_tokens(a: TopicModel, b: TopicModel) -> np.ndarray:
+    """(K_a, K_b): each word's tokens in a topic of ``a``, dealt out as ``b`` deals out that word."""
+    per_word = sparse.diags_array(1 / np.maximum(b.word_weights.sum(axis=0), 1))
+    return (a.word_weights @ per_word @ b.word_weights.T).toarray()
