@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from planted import match, planted
 from scipy.special import gammaln
 
 import topicstudy as ts
+from planted import match, planted
 from topicstudy.models import sampler
 from topicstudy.parallel import run_tasks, steps
 
@@ -59,7 +59,9 @@ def test_one_word_in_many_topics_follows_the_polya_urn(kernel):
         chains.sweep()
         counts.append(chains.n_k[0, :70].copy())
     rest = alpha.sum() - alpha
-    empty = np.exp(gammaln(rest + length) - gammaln(rest) - gammaln(alpha.sum() + length) + gammaln(alpha.sum()))
+    empty = np.exp(
+        gammaln(rest + length) - gammaln(rest) - gammaln(alpha.sum() + length) + gammaln(alpha.sum())
+    )
     np.testing.assert_allclose(np.mean(counts, axis=0), length * alpha / alpha.sum(), atol=0.05)
     np.testing.assert_allclose(np.mean(np.equal(counts, 0), axis=0), empty, atol=0.02)
 
@@ -77,8 +79,12 @@ def test_running_counts_equal_a_recount(topics):
         extent, topic, count, slot = chains.lists[0]
         places = extent[chains.words, 0] + slot
         np.testing.assert_array_equal(topic[places], chains.z[0])
-        np.testing.assert_array_equal(count[places + 8], chains.word_counts(0).toarray()[chains.words, chains.z[0]])
-    truth = log_joint(chains.documents, chains.words, chains.z[0], [0.1] * topics, 0.01, len(corpus.vocabulary))
+        np.testing.assert_array_equal(
+            count[places + 8], chains.word_counts(0).toarray()[chains.words, chains.z[0]]
+        )
+    truth = log_joint(
+        chains.documents, chains.words, chains.z[0], [0.1] * topics, 0.01, len(corpus.vocabulary)
+    )
     assert sum(chains.log_likelihoods(0)) == pytest.approx(truth)
 
 
@@ -125,7 +131,12 @@ def test_an_error_in_a_worker_is_shown_and_stops_the_others():
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"topics": 0}, "topics"), ({"topics": "10"}, "'10'"), ({"topics": 10**6}, "10,000"), ({"topics": 2, "beta": 0}, "beta")],
+    [
+        ({"topics": 0}, "topics"),
+        ({"topics": "10"}, "'10'"),
+        ({"topics": 10**6}, "10,000"),
+        ({"topics": 2, "beta": 0}, "beta"),
+    ],
 )
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ts.InputError, match=message):

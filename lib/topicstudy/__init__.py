@@ -26,6 +26,7 @@ _HOMES = {
     "perplexity": "measures.perplexity",
     "write_viewer": "review.viewer",
     "Study": "studies.study",
+    "Section": "studies.section",
 }
 __all__ = list(_HOMES)
 

@@ -23,7 +23,9 @@ def available_memory() -> int:
     """Bytes that may still be used, container limits included."""
     limits = [Path(name).read_text().strip() for name in _MEMORY_LIMITS if Path(name).exists()]
     used = psutil.Process().memory_info().rss
-    return min([psutil.virtual_memory().available, *(int(limit) - used for limit in limits if limit.isdigit())])
+    return min(
+        [psutil.virtual_memory().available, *(int(limit) - used for limit in limits if limit.isdigit())]
+    )
 
 
 def worker_count(jobs: Jobs, task_bytes: int = 0) -> int:
@@ -35,7 +37,9 @@ def worker_count(jobs: Jobs, task_bytes: int = 0) -> int:
 def progress(description: str, total: float, hidden: bool = False) -> tqdm:
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     options = {"disable": True} if hidden else {}  # otherwise TQDM_DISABLE decides
-    return tqdm(desc=description, total=total, delay=1, mininterval=0.5, leave=False, bar_format=layout, **options)
+    return tqdm(
+        desc=description, total=total, delay=1, mininterval=0.5, leave=False, bar_format=layout, **options
+    )
 
 
 def steps(description: str, count: int) -> Iterator[int]:
@@ -112,7 +116,9 @@ def _run_in_processes(
 ) -> Iterator[tuple[int, Any]]:
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         pool = joblib.Parallel(workers, return_as="generator_unordered", max_nbytes=None, batch_size=1)
-        yield from pool(joblib.delayed(_run_alone)(function, shared, *numbered) for numbered in enumerate(tasks))
+        yield from pool(
+            joblib.delayed(_run_alone)(function, shared, *numbered) for numbered in enumerate(tasks)
+        )
 
 
 def _run_on_cluster(
@@ -130,6 +136,8 @@ def _run_on_cluster(
     with client:
         # As a task's result rather than scattered data, it reaches each worker once and survives a lost worker.
         held = client.compute(dask.delayed(lambda: shared, pure=False)())
-        futures = (client.submit(_run_alone, function, held, *numbered, pure=False) for numbered in enumerate(tasks))
+        futures = (
+            client.submit(_run_alone, function, held, *numbered, pure=False) for numbered in enumerate(tasks)
+        )
         for future in as_completed(futures, loop=client.loop):
             yield future.result()

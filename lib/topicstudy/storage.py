@@ -37,7 +37,11 @@ def write_text(path: Path, text: str) -> None:
 
 def as_plain_text(value: Any) -> Any:
     """Stop a spreadsheet from reading a cell as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return (
+        f"'{value}"
+        if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        else value
+    )
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
@@ -81,5 +85,7 @@ def digest(*parts: Any) -> str:
         if isinstance(part, np.ndarray) and part.dtype != object:
             sha.update(f"{part.dtype}{part.shape}".encode() + part.tobytes())
         else:
-            sha.update(json.dumps(part, sort_keys=True, default=lambda value: value.tolist()).encode() + b"\0")
+            sha.update(
+                json.dumps(part, sort_keys=True, default=lambda value: value.tolist()).encode() + b"\0"
+            )
     return sha.hexdigest()

@@ -54,7 +54,13 @@ class Cache:
         return parts
 
     def map(
-        self, kind: str, keys: Sequence[Any], function: Callable[[Any, Any], Parts], shared: Any, tasks: Sequence[Any], **how: Any
+        self,
+        kind: str,
+        keys: Sequence[Any],
+        function: Callable[[Any, Any], Parts],
+        shared: Any,
+        tasks: Sequence[Any],
+        **how: Any,
     ) -> list[Parts]:
         """``function(shared, task)`` for every task, computing in parallel what is not cached under its key."""
         found: list[Any] = [self.read(kind, key) for key in keys]

@@ -48,7 +48,9 @@ class Corpus:
         """A corpus of exactly these words; empty documents stay."""
         given = list(documents)
         if any(isinstance(document, str) for document in given):
-            raise InputError("from_tokens takes a list of words for each document; for texts, use read_corpus.")
+            raise InputError(
+                "from_tokens takes a list of words for each document; for texts, use read_corpus."
+            )
         lists = [list(map(str, document)) for document in given]
         corpus = cls.numbered(number_words(lists), [" ".join(words) for words in lists], ids)
         if labels is None:
@@ -136,11 +138,15 @@ class Corpus:
     def keep_words(self, wanted: np.ndarray) -> "Corpus":
         """Only the wanted words that occur, renumbered by frequency."""
         frequency = np.bincount(self.tokens.ids, minlength=len(self.vocabulary))
-        by_spelling = sorted(np.flatnonzero(wanted & (frequency > 0)).tolist(), key=self.vocabulary.__getitem__)
+        by_spelling = sorted(
+            np.flatnonzero(wanted & (frequency > 0)).tolist(), key=self.vocabulary.__getitem__
+        )
         order = np.array(by_spelling, int)[np.argsort(-frequency[by_spelling], kind="stable")]
         renumbered = np.full(len(self.vocabulary) + 1, CUT, np.int32)
         renumbered[order] = np.arange(len(order))
-        return replace(self, vocabulary=[self.vocabulary[w] for w in order], sequence=renumbered[self.sequence])
+        return replace(
+            self, vocabulary=[self.vocabulary[w] for w in order], sequence=renumbered[self.sequence]
+        )
 
     def subset(self, rows: Sequence[int] | np.ndarray) -> "Corpus":
         """These documents, with the same vocabulary."""

@@ -20,8 +20,14 @@ _KLEXIKON = "c909f38794b244c2d55d5b0037755390c56c9610"
 _WIKI_FILE, _WIKI_FOLDER = f"klexikon-{_KLEXIKON}.tar.gz", "/data/raw/wiki/"
 
 SOURCES = {
-    "10kgnad-test.csv": (f"{_GNAD}/test.csv", "68ba71a01919261f36b362b6a31e7fa34255dde102a5586db23d72eae2e41514"),
-    "10kgnad-train.csv": (f"{_GNAD}/train.csv", "e0c0fa6ffd83e351173a800b3879f8a1a31a97058ec8615bed8becfc475cc607"),
+    "10kgnad-test.csv": (
+        f"{_GNAD}/test.csv",
+        "68ba71a01919261f36b362b6a31e7fa34255dde102a5586db23d72eae2e41514",
+    ),
+    "10kgnad-train.csv": (
+        f"{_GNAD}/train.csv",
+        "e0c0fa6ffd83e351173a800b3879f8a1a31a97058ec8615bed8becfc475cc607",
+    ),
     "squad-dev-v1.1.json": (
         "https://rajpurkar.github.io/SQuAD-explorer/dataset/dev-v1.1.json",
         "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9",
@@ -35,7 +41,16 @@ SOURCES = {
         "b711bc4cb2d22f831365918758a137992a74a58b4729e3451aae40c8e9a82e13",
     ),
 }
-DEMO_ARTICLES = ("Anarchism", "Autism", "Abraham Lincoln", "Apollo 11", "Alkali metal", "Alaska", "Agriculture", "Aristotle")
+DEMO_ARTICLES = (
+    "Anarchism",
+    "Autism",
+    "Abraham Lincoln",
+    "Apollo 11",
+    "Alkali metal",
+    "Alaska",
+    "Agriculture",
+    "Aristotle",
+)
 DEMO_PARAGRAPHS = 60  # from each article
 
 
@@ -116,7 +131,9 @@ class DataSet(NamedTuple):
 
 
 DATA_SETS = {
-    "wikipedia-demo": DataSet("English Wikipedia paragraphs (demo)", "en", [], _demo, "wikipedia-demo-reference"),
+    "wikipedia-demo": DataSet(
+        "English Wikipedia paragraphs (demo)", "en", [], _demo, "wikipedia-demo-reference"
+    ),
     "wikipedia-demo-reference": DataSet("other English Wikipedia articles", "en", [], _demo_reference),
     "10kgnad-test": DataSet("10kGNAD test split", "de", ["10kgnad-test.csv"], _news, "german-wikipedia"),
     "10kgnad": DataSet("10kGNAD", "de", ["10kgnad-train.csv", "10kgnad-test.csv"], _news, "german-wikipedia"),

@@ -49,17 +49,28 @@ def read_documents(
     else:
         path = Path(source).expanduser()
         name, files = path.name, read_files(path)
-        tables = {file: read_table(file, files.pop(file), encoding) for file in list(files) if suffix_of(file) in TABLES}
+        tables = {
+            file: read_table(file, files.pop(file), encoding)
+            for file in list(files)
+            if suffix_of(file) in TABLES
+        }
         table = _from_files(files, encoding, dropped)
         if not table.empty:
             text, id = "text", "id"
             if not is_collection(path) and suffix_of(name) not in (".xml", ".tei"):
                 table = _from_lines(name, table, lines)
         elif tables:
-            beside = {file: tables.pop(file) for file in list(tables) if "metadata" in file.lower() and len(tables) > 1}
+            beside = {
+                file: tables.pop(file)
+                for file in list(tables)
+                if "metadata" in file.lower() and len(tables) > 1
+            }
             table, tables = _stacked(tables), beside
         else:
-            raise InputError(f"{path} holds no text, TEI or table file" + (f" ({dropped[0][0]}: {dropped[0][1]})." if dropped else "."))
+            raise InputError(
+                f"{path} holds no text, TEI or table file"
+                + (f" ({dropped[0][0]}: {dropped[0][1]})." if dropped else ".")
+            )
 
     text_column = named_column(table, text, "text", name) if text else _obvious_text_column(table, name)
     id_column = named_column(table, id, "id", name) if id else find_column(table, ID_COLUMNS)
@@ -70,7 +81,9 @@ def read_documents(
     for file, extra in tables.items():
         table = _joined(table, extra, file, dropped)
     if (date := find_column(table, ["date", "datum"])) and not find_column(table, ["year"]):
-        table["year"] = table[date].astype("str").str.extract(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)")[0]
+        table["year"] = (
+            table[date].astype("str").str.extract(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)")[0]
+        )
     label = named_column(table, label, "label", name) if label else find_column(table, LABEL_COLUMNS)
     if label:
         table[label] = one_spelling(table[label])
@@ -95,7 +108,9 @@ def _from_files(files: Mapping[str, bytes], encoding: str, dropped: list[tuple[s
                 records.append({"id": f"{name}:{number}" if len(works) > 1 else name, "label": folder} | work)
         else:
             try:
-                records.append({"id": name, "label": folder, "text": normalise(decode(name, data, encoding)).strip()})
+                records.append(
+                    {"id": name, "label": folder, "text": normalise(decode(name, data, encoding)).strip()}
+                )
             except InputError as error:
                 if len(files) == 1 or suffix_of(name) == ".txt":
                     raise
@@ -110,13 +125,22 @@ def _from_lines(name: str, table: pd.DataFrame, lines: str | None) -> pd.DataFra
         raise InputError(f"lines cannot be {lines!r}. {suggestion(str(lines), LINE_FORMATS)}")
     rows = pd.Series(table["text"].iloc[0].split("\n"), dtype="str").rename(lambda row: row + 1).str.strip()
     rows = rows[rows != ""]
-    pattern = r"^([^\t]+)\t([^\t]*)\t?(.*)" if rows.str.contains("\t").all() else r"^([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)"
+    pattern = (
+        r"^([^\t]+)\t([^\t]*)\t?(.*)"
+        if rows.str.contains("\t").all()
+        else r"^([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)"
+    )
     fields = rows.str.extract(pattern).set_axis(["id", "label", "text"], axis=1)
-    if lines is None and len(rows) > 1 and "\t" in rows.iloc[0] and find_column(
-        pd.DataFrame(columns=rows.iloc[0].split("\t")), TEXT_COLUMNS
+    if (
+        lines is None
+        and len(rows) > 1
+        and "\t" in rows.iloc[0]
+        and find_column(pd.DataFrame(columns=rows.iloc[0].split("\t")), TEXT_COLUMNS)
     ):
         return read_table(name + ".tsv", table["text"].iloc[0].encode()).rename(columns=str.lower)
-    named = fields["id"].str.contains(r"\d|[/_]").all() and fields["id"].is_unique and fields["id"].notna().all()
+    named = (
+        fields["id"].str.contains(r"\d|[/_]").all() and fields["id"].is_unique and fields["id"].notna().all()
+    )
     if lines == "mallet" or (lines is None and named and fields["label"].nunique() <= len(rows) * 2 / 3):
         if fields["id"].isna().any():
             raise InputError(f"{name}, line {fields['id'].isna().idxmax()}: expected 'id label text'.")
@@ -128,8 +152,12 @@ def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     first, *rest = tables.values()
     if not rest:
         return first
-    aligned = [table.rename(columns=lambda name: find_column(first, [name]) or name) for table in tables.values()]
-    return pd.concat([table.rename(index=f"{file}:{{}}".format) for file, table in zip(tables, aligned, strict=True)])
+    aligned = [
+        table.rename(columns=lambda name: find_column(first, [name]) or name) for table in tables.values()
+    ]
+    return pd.concat(
+        [table.rename(index=f"{file}:{{}}".format) for file, table in zip(tables, aligned, strict=True)]
+    )
 
 
 def _obvious_text_column(table: pd.DataFrame, name: str) -> str:
@@ -156,7 +184,9 @@ def _ids(table: pd.DataFrame, column: str | None, name: str) -> pd.Index:
     return pd.Index(ids, name="id")
 
 
-def _joined(table: pd.DataFrame, extra: pd.DataFrame, file: str, dropped: list[tuple[str, str]]) -> pd.DataFrame:
+def _joined(
+    table: pd.DataFrame, extra: pd.DataFrame, file: str, dropped: list[tuple[str, str]]
+) -> pd.DataFrame:
     """Add metadata by the column that names the most documents: by id, file name or name without its ending."""
     names = pd.Series(table.index.str.casefold(), table.index)
     files = names.str.replace(r".*/", "", regex=True)
@@ -169,10 +199,20 @@ def _joined(table: pd.DataFrame, extra: pd.DataFrame, file: str, dropped: list[t
     ]
     spelling, keys = max(options, key=lambda option: option[0].isin(option[1]).sum())
     if not spelling.isin(keys).any():
-        raise InputError(f"No column of {file} names the documents (such as {table.index[0]!r}), so it cannot serve as metadata.")
+        raise InputError(
+            f"No column of {file} names the documents (such as {table.index[0]!r}), so it cannot serve as metadata."
+        )
     if (repeated := keys.duplicated() & keys.notna()).any():
         raise InputError(f"{file}, row {repeated.idxmax()}: {keys[repeated.idxmax()]!r} is listed twice.")
-    dropped += [(key, f"listed in {file}, but there is no such document") for key in keys[~keys.isin(spelling)].dropna()]
-    rows = extra.drop(columns=keys.name).set_axis(keys)[keys.notna().to_numpy()].reindex(spelling).set_axis(table.index)
+    dropped += [
+        (key, f"listed in {file}, but there is no such document")
+        for key in keys[~keys.isin(spelling)].dropna()
+    ]
+    rows = (
+        extra.drop(columns=keys.name)
+        .set_axis(keys)[keys.notna().to_numpy()]
+        .reindex(spelling)
+        .set_axis(table.index)
+    )
     rows = rows.rename(columns=lambda name: find_column(table, [name]) or name)
     return rows.combine_first(table).loc[table.index, list(dict.fromkeys([*table, *rows]))]

@@ -36,7 +36,9 @@ def legacy_encoding(language: str) -> str:
 def decode(name: str, data: bytes, legacy: str = "windows-1252") -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", legacy, "latin-1"]).unicode_markup or ""
     if "\0" in text:
-        raise InputError(f"{name} is not plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8.")
+        raise InputError(
+            f"{name} is not plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8."
+        )
     return text.lstrip("\ufeff")
 
 

@@ -34,7 +34,9 @@ def word_list(words: WordList, language: str) -> list[str]:
     if words in ("general", "none"):
         return general_stop_words(language) if words == "general" else []
     if not Path(words).is_file():
-        raise InputError(f"The word list {words} does not exist. Give a file, a [list, of, words], general or none.")
+        raise InputError(
+            f"The word list {words} does not exist. Give a file, a [list, of, words], general or none."
+        )
     return parse_word_list(decode(str(words), Path(words).read_bytes(), legacy_encoding(language)))
 
 
@@ -87,7 +89,11 @@ def read_corpus(
         texts = texts.map(partial(chunk, words=whole_number("chunk_words", chunk_words, 20))).explode()
     table, works = table.loc[texts.index], works.loc[texts.index]
     numbers = texts.groupby(level=0).cumcount() + 1
-    ids = np.where(texts.index.duplicated(keep=False), texts.index + "#" + numbers.map("{:04}".format).to_numpy(), texts.index)
+    ids = np.where(
+        texts.index.duplicated(keep=False),
+        texts.index + "#" + numbers.map("{:04}".format).to_numpy(),
+        texts.index,
+    )
 
     tokens, steps = tokenise(texts.tolist(), settings)
     if phrases:
@@ -103,7 +109,11 @@ def read_corpus(
         steps["after the frequency cuts"] = len(corpus.tokens.ids)
 
     for d in np.flatnonzero(corpus.lengths == 0):
-        reason = "only words that the frequency cuts removed" if whole.lengths[d] else "only stop words, numbers or signs"
+        reason = (
+            "only words that the frequency cuts removed"
+            if whole.lengths[d]
+            else "only stop words, numbers or signs"
+        )
         dropped.append((corpus.ids[d], reason if corpus.texts[d] else "no text"))
     if not corpus.lengths.any():
         raise InputError(f"No document of {name} has any words left ({dropped[-1][0]}: {dropped[-1][1]}).")

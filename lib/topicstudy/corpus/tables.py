@@ -90,10 +90,15 @@ def _from_workbook(name: str, data: bytes) -> pd.DataFrame:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in book.sheet_names}
+        sheets = {
+            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+            for title in book.sheet_names
+        }
     except CalamineError as error:
         raise InputError(f"{name} is not a spreadsheet: {error}") from None
-    sizes = Counter({title: sum(len(str(cell)) for row in rows for cell in row) for title, rows in sheets.items()})
+    sizes = Counter(
+        {title: sum(len(str(cell)) for row in rows for cell in row) for title, rows in sheets.items()}
+    )
     (largest, size), *others = sizes.most_common()
     # Notes beside the data are common. A second table with the same headings is more data.
     table = _from_rows(name, sheets[largest])
@@ -118,7 +123,9 @@ def _from_json(name: str, text: str) -> pd.DataFrame:
     if not records or not all(isinstance(record, dict) for record in records):
         raise InputError(f'{name} must hold one object for each document, such as {{"text": "…"}}.')
     spelling: dict[str, str] = {}
-    records = [{spelling.setdefault(simplified(key), key): value for key, value in r.items()} for r in records]
+    records = [
+        {spelling.setdefault(simplified(key), key): value for key, value in r.items()} for r in records
+    ]
     return from_frame(pd.json_normalize(records), name)
 
 
@@ -135,7 +142,12 @@ def _split(name: str, text: str) -> list[list[str]]:
         spaces = dialect[0] != "\t"
         try:
             for row in csv.reader(
-                stream, delimiter=dialect[0], quotechar=dialect[1], quoting=quoting, skipinitialspace=spaces, strict=True
+                stream,
+                delimiter=dialect[0],
+                quotechar=dialect[1],
+                quoting=quoting,
+                skipinitialspace=spaces,
+                strict=True,
             ):
                 rows.append(row)
                 if len(rows) == limit:

@@ -12,13 +12,20 @@ _BLOCKS = ("p", "head", "l", "lg", "ab", "u", "sp", "div", "item", "cell", "stag
 _FIELDS = {
     "author": ["titleStmt/author"],
     "title": ["titleStmt/title"],
-    "date": ["creation//date", "bibl[@type='firstEdition']//date", "sourceDesc//date", "publicationStmt//date"],
+    "date": [
+        "creation//date",
+        "bibl[@type='firstEdition']//date",
+        "sourceDesc//date",
+        "publicationStmt//date",
+    ],
 }
 
 
 def read_tei(name: str, data: bytes) -> list[dict[str, str | None]]:
     """One record for each TEI element. libxml2 refuses nesting past 256 levels and entity bombs."""
-    parser = etree.XMLParser(resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
+    )
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
@@ -37,7 +44,9 @@ def read_tei(name: str, data: bytes) -> list[dict[str, str | None]]:
 def _first(work: etree._Element, paths: list[str]) -> str | None:
     for path in paths:
         for element in work.iterfind(f"teiHeader//{path}"):
-            parts = "".join(element.itertext()) if element.find("*/*") is None else " ".join(element.itertext())
+            parts = (
+                "".join(element.itertext()) if element.find("*/*") is None else " ".join(element.itertext())
+            )
             if value := " ".join(parts.split()) or element.get("when"):
                 return value
     return None

@@ -26,7 +26,9 @@ def coherence(
     measure: "npmi" or "uci" (windows of 10 words), "c_v" (110) or "umass" (whole documents).
     Words that the reference lacks drop out. With fewer than half, or fewer than two, left the score is NaN.
     """
-    measure = {"cv": "c_v", "u_mass": "umass", "c_npmi": "npmi", "c_uci": "uci"}.get(measure.lower(), measure.lower())
+    measure = {"cv": "c_v", "u_mass": "umass", "c_npmi": "npmi", "c_uci": "uci"}.get(
+        measure.lower(), measure.lower()
+    )
     if measure not in WINDOWS:
         raise InputError(f"measure cannot be {measure!r}. {suggestion(measure, WINDOWS)}")
     width = WINDOWS[measure] if window is None or measure == "umass" else whole_number("window", window, 2)
@@ -50,9 +52,13 @@ def coherence(
         vectors = np.zeros((*words.shape, words.shape[1]))
         vectors[:, first, second] = vectors[:, second, first] = pairs
         diagonal = np.arange(words.shape[1])
-        vectors[:, diagonal, diagonal] = known * np.log((single + EPSILON) / single**2) / -np.log(single + EPSILON)
+        vectors[:, diagonal, diagonal] = (
+            known * np.log((single + EPSILON) / single**2) / -np.log(single + EPSILON)
+        )
         summed = vectors.sum(axis=1, keepdims=True)
-        cosines = (vectors * summed).sum(axis=2) / np.linalg.norm(vectors, axis=2) / np.linalg.norm(summed, axis=2)
+        cosines = (
+            (vectors * summed).sum(axis=2) / np.linalg.norm(vectors, axis=2) / np.linalg.norm(summed, axis=2)
+        )
         return np.where(scorable, np.where(known, cosines, 0).sum(axis=1) / known.sum(axis=1), np.nan)
 
 
@@ -76,7 +82,9 @@ def _look_up(word_lists: WordLists, reference: Corpus) -> tuple[np.ndarray, np.n
     return numbers, sizes
 
 
-def _probabilities(reference: Corpus, a: np.ndarray, b: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+def _probabilities(
+    reference: Corpus, a: np.ndarray, b: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The share of windows with each word of the vocabulary that is asked for, and with each pair (a, b)."""
     size = len(reference.vocabulary)
     # Words are numbered by frequency, so the higher number is the one with fewer places to visit.
@@ -91,7 +99,9 @@ def _probabilities(reference: Corpus, a: np.ndarray, b: np.ndarray, width: int) 
 
 
 @kernel
-def _spans(sequence: np.ndarray, offsets: np.ndarray, role: np.ndarray, room: np.ndarray, width: int) -> tuple:
+def _spans(
+    sequence: np.ndarray, offsets: np.ndarray, role: np.ndarray, room: np.ndarray, width: int
+) -> tuple:
     """For each token of a wanted word: the word, the first and last of its windows that hold no
     earlier copy, and its first window of all. The last two never decrease along the text.
 

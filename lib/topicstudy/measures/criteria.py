@@ -13,10 +13,17 @@ HIGH_IS_GOOD = {"Griffiths": True, "Cao": False, "Arun": False, "Deveaud": True}
 
 def classic_criteria(model: TopicModel) -> dict[str, float]:
     """φ is sparse counts plus a constant, so every sum over the vocabulary is taken without making it dense."""
-    counts, beta, topics, words = model.word_weights.astype(float), model.beta, model.topics, len(model.vocabulary)
+    counts, beta, topics, words = (
+        model.word_weights.astype(float),
+        model.beta,
+        model.topics,
+        len(model.vocabulary),
+    )
     n_k = counts.sum(axis=1)
     totals = n_k + beta * words
-    gram = ((counts @ counts.T).toarray() + beta * (n_k[:, None] + n_k) + words * beta**2) / np.outer(totals, totals)
+    gram = ((counts @ counts.T).toarray() + beta * (n_k[:, None] + n_k) + words * beta**2) / np.outer(
+        totals, totals
+    )
     norms, pairs = np.sqrt(np.diag(gram)), topics * (topics - 1) or np.nan
 
     # log φ_kw = log(β / total_k) + lift_kw, and the first term cancels in a symmetric divergence.

@@ -26,7 +26,9 @@ def dbcv(points: ArrayLike, labels: ArrayLike, *, known: dict[bytes, Cluster] | 
     """
     coordinates, names = np.asarray(points, float), np.asarray(labels)
     if coordinates.ndim != 2 or names.shape != coordinates.shape[:1] or not np.isfinite(coordinates).all():
-        raise InputError(f"dbcv needs finite points in rows, and a label for each; got {coordinates.shape} and {names.shape}.")
+        raise InputError(
+            f"dbcv needs finite points in rows, and a label for each; got {coordinates.shape} and {names.shape}."
+        )
     known = {} if known is None else known
     order = np.argsort(names, kind="stable")
     groups = np.split(order, np.unique(names[order], return_index=True)[1][1:])
@@ -43,7 +45,9 @@ def dbcv(points: ArrayLike, labels: ArrayLike, *, known: dict[bytes, Cluster] | 
         np.concatenate([cluster.core for cluster in clusters]),
         np.cumsum([0, *(len(cluster.core) for cluster in clusters)]),
     )
-    validity = (separation - sparseness) / np.maximum(np.maximum(separation, sparseness), np.finfo(float).tiny)
+    validity = (separation - sparseness) / np.maximum(
+        np.maximum(separation, sparseness), np.finfo(float).tiny
+    )
     return float(validity @ [len(rows) for rows in groups] / len(names))
 
 
@@ -115,14 +119,24 @@ def _prim(columns: np.ndarray, core: np.ndarray) -> tuple[np.ndarray, np.ndarray
     size = len(core)
     parent, weight = np.zeros(size, np.int64), np.zeros(size)
     # Points outside the tree stay packed at the front of these arrays.
-    row, source, best, distance = np.arange(size), np.zeros(size, np.int64), np.full(size, np.inf), np.zeros(size)
+    row, source, best, distance = (
+        np.arange(size),
+        np.zeros(size, np.int64),
+        np.full(size, np.inf),
+        np.zeros(size),
+    )
     point, joining = np.zeros(len(columns)), 0
     for left in range(size - 1, -1, -1):
         joined, own_core = row[joining], core[joining]
         parent[joined], weight[joined] = source[joining], best[joining]
         for axis in range(len(columns)):
             point[axis], columns[axis, joining] = columns[axis, joining], columns[axis, left]
-        row[joining], source[joining], best[joining], core[joining] = row[left], source[left], best[left], core[left]
+        row[joining], source[joining], best[joining], core[joining] = (
+            row[left],
+            source[left],
+            best[left],
+            core[left],
+        )
         _distances(columns, point, 0, distance[:left])
         for j in range(left):
             reach = max(distance[j], core[j], own_core)
@@ -152,7 +166,10 @@ def _separations(columns: np.ndarray, core: np.ndarray, starts: np.ndarray) -> n
             gap[:] = 0
             for axis in range(dimensions):
                 for other in range(count):
-                    gap[other] += max(low[axis, other] - columns[axis, i], columns[axis, i] - high[axis, other], 0.0) ** 2
+                    gap[other] += (
+                        max(low[axis, other] - columns[axis, i], columns[axis, i] - high[axis, other], 0.0)
+                        ** 2
+                    )
             for other in range(count):
                 if other != c and gap[other] < best[c]:
                     reach, cores = distance[: starts[other + 1] - starts[other]], core[starts[other] :]

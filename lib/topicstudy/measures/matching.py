@@ -10,6 +10,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from ..models.model import TopicModel
 
+MAJORITY = 0.5
 SAME = 0.75  # cosine of word counts; a topic and its even blend with another reach only 0.71
 
 

@@ -40,7 +40,9 @@ def halves(test: Corpus, vocabulary: list[str], seed: int = 0) -> tuple[sparse.c
 def perplexity(model: TopicModel, test: Corpus, *, seed: int = 0) -> float:
     """Lower is better; a uniform model scores V. Words outside the model's vocabulary are skipped."""
     first, second = halves(test, model.vocabulary, seed)
-    normalised = replace(model, details={name: part for name, part in model.details.items() if name != "log_scale"})
+    normalised = replace(
+        model, details={name: part for name, part in model.details.items() if name != "log_scale"}
+    )
     theta, hidden = normalised.infer_counts(first), second.tocoo()
     words, column = np.unique(hidden.col, return_inverse=True)
     phi, total = model.word_probabilities(words).T.copy(), 0.0

@@ -22,11 +22,15 @@ BLOCK = 8_000_000  # scores held at a time
 def ranks(ranker: Ranker, questions: Corpus, answers: np.ndarray, documents: int) -> np.ndarray:
     """1-based. Ties take the mid-rank, so a ranker that cannot tell documents apart scores chance."""
     found = []
-    for rows in np.array_split(np.arange(len(questions)), min(len(questions) * documents // BLOCK + 1, len(questions))):
+    for rows in np.array_split(
+        np.arange(len(questions)), min(len(questions) * documents // BLOCK + 1, len(questions))
+    ):
         scores = ranker(questions.subset(rows))
         right = scores[np.arange(len(rows)), answers[rows], None]
         rounding = 1e-12 * np.abs(right)
-        found.append(((scores > right + rounding).sum(axis=1) + (scores >= right - rounding).sum(axis=1) + 1) / 2)
+        found.append(
+            ((scores > right + rounding).sum(axis=1) + (scores >= right - rounding).sum(axis=1) + 1) / 2
+        )
     return np.concatenate(found)
 
 
@@ -63,7 +67,9 @@ def by_bm25(corpus: Corpus, k1: float = 1.2, b: float = 0.75) -> Ranker:
     return lambda questions: (questions.counts_in(corpus.vocabulary) @ weights).toarray()
 
 
-def by_likelihood(corpus: Corpus, smoothing: float, model: TopicModel | None = None, weight: float = 0.0) -> Ranker:
+def by_likelihood(
+    corpus: Corpus, smoothing: float, model: TopicModel | None = None, weight: float = 0.0
+) -> Ranker:
     """The question's log probability under each document's smoothed words, mixed with its topics (Wei and Croft 2006)."""
     by_word, scale = corpus.counts.T.tocsr(), (1 - weight) / (corpus.lengths + smoothing)
     background = smoothing * corpus.frequencies.to_numpy() / corpus.lengths.sum()
@@ -88,7 +94,9 @@ def rank_measures(found: np.ndarray) -> dict[str, float]:
     return {"median_rank": float(np.median(found)), "mrr": float((1 / found).mean())} | recalls
 
 
-def bootstrap_mean(values: np.ndarray, clusters: np.ndarray, rounds: int = 1000) -> tuple[float, float, float]:
+def bootstrap_mean(
+    values: np.ndarray, clusters: np.ndarray, rounds: int = 1000
+) -> tuple[float, float, float]:
     """The mean of (seeds, items) with a 95% interval, resampling seeds and clusters of items."""
     random, cluster = np.random.default_rng(0), np.unique(clusters, return_inverse=True)[1]
     sums, sizes = np.array([np.bincount(cluster, row) for row in values]), np.bincount(cluster)

@@ -17,7 +17,9 @@ from .model import TopicModel
 MAX_TOPICS = 300  # each document costs K³
 
 
-def fit_ctm(corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 300, iterations: int = 30) -> TopicModel:
+def fit_ctm(
+    corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 300, iterations: int = 30
+) -> TopicModel:
     """sweeps: of the LDA start. iterations: of EM.
 
     ``details`` holds the prior's ``mean`` and ``covariance``, and the topics' ``correlation``.
@@ -48,6 +50,15 @@ def fit_ctm(corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 300, it
         doc_weights=sparse.csr_array(theta * np.maximum(corpus.lengths, 1e-9)[:, None]),
         alpha=np.zeros(topics),
         beta=beta,
-        settings={"topics": int(topics), "seed": int(seed), "sweeps": int(sweeps), "iterations": int(iterations)},
-        details={"mean": mean, "covariance": (covariance + covariance.T) / 2, "correlation": centred / np.outer(scale, scale)},
+        settings={
+            "topics": int(topics),
+            "seed": int(seed),
+            "sweeps": int(sweeps),
+            "iterations": int(iterations),
+        },
+        details={
+            "mean": mean,
+            "covariance": (covariance + covariance.T) / 2,
+            "correlation": centred / np.outer(scale, scale),
+        },
     )

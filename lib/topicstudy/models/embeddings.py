@@ -34,7 +34,9 @@ def load_encoder(model: str) -> Any:
             break
         except (OSError, ValueError, TypeError) as error:
             if not local:
-                raise InputError(f"embedding_model {model!r} is no folder and could not be downloaded.") from error
+                raise InputError(
+                    f"embedding_model {model!r} is no folder and could not be downloaded."
+                ) from error
     if encoder.device.type == "cuda":
         return encoder.half()
     if encoder.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
@@ -59,7 +61,9 @@ def encode_pieces(pieces: Sequence[str], encoder: Any) -> np.ndarray:
     vectors = []
     with progress("Embedding", len(pieces)) as bar:
         for start in range(0, len(pieces), BLOCK):
-            vectors.append(encoder.encode(list(pieces[start : start + BLOCK]), batch_size=batch, show_progress_bar=False))
+            vectors.append(
+                encoder.encode(list(pieces[start : start + BLOCK]), batch_size=batch, show_progress_bar=False)
+            )
             bar.update(len(vectors[-1]))
     return np.concatenate(vectors).astype(np.float32)
 
@@ -69,7 +73,9 @@ def embed(texts: Sequence[str], *, model: str = DEFAULT_MODEL, whole: bool = Tru
     encoder = load_encoder(model)
     # Sorted, so that the order of the rows cannot change the batches and with them the last digits.
     distinct = sorted(set(texts))
-    pieces = cut_into_pieces(distinct, encoder) if whole else [(n, text, 1) for n, text in enumerate(distinct)]
+    pieces = (
+        cut_into_pieces(distinct, encoder) if whole else [(n, text, 1) for n, text in enumerate(distinct)]
+    )
     owners, parts, _ = zip(*sorted(pieces, key=lambda piece: -piece[2]), strict=True)
     vectors = encode_pieces(parts, encoder)
     pooled = np.zeros((len(distinct), vectors.shape[1]), np.float32)

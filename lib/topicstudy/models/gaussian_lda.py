@@ -11,7 +11,7 @@ from scipy.special import logsumexp, softmax
 from ..corpus.corpus import Corpus
 from ..parallel import steps
 from .inference import vectorised
-from .lda import LdaSettings, fit_lda
+from .lda import LdaSettings
 from .model import TopicModel, check_fit
 from .sampler import tally, token_rows
 from .vectors import Vectors, word_vectors
@@ -56,7 +56,12 @@ def fit_gaussian_lda(
         doc_weights=tally(documents, z, n_dk.shape),
         alpha=alpha,
         beta=1e-300,
-        settings={"topics": int(topics), "seed": int(seed), "sweeps": int(sweeps), "words_with_vectors": len(known)},
+        settings={
+            "topics": int(topics),
+            "seed": int(seed),
+            "sweeps": int(sweeps),
+            "words_with_vectors": len(known),
+        },
         details={
             "means": np.array([mean for mean, _ in gaussians]) * unit + centre,
             "log_scale": logsumexp(log_density, axis=1),
@@ -69,7 +74,9 @@ def _start(points: np.ndarray, words: np.ndarray, topics: int, random: np.random
     from sklearn.cluster import KMeans
 
     clusters = KMeans(min(topics, len(points)), n_init=3, random_state=random.integers(2**31))
-    return clusters.fit_predict(points, sample_weight=np.bincount(words, minlength=len(points)))[words].astype(np.uint16)
+    return clusters.fit_predict(points, sample_weight=np.bincount(words, minlength=len(points)))[
+        words
+    ].astype(np.uint16)
 
 
 def _gaussian(
@@ -82,7 +89,9 @@ def _gaussian(
     scatter = np.eye(dimensions) + (own.T * counts.data) @ own - kappa * np.outer(mean, mean)
     if random is None:
         return mean, np.linalg.cholesky(freedom * np.linalg.inv(scatter))
-    factor = np.linalg.cholesky(np.atleast_2d(stats.wishart.rvs(freedom, np.linalg.inv(scatter), random_state=random)))
+    factor = np.linalg.cholesky(
+        np.atleast_2d(stats.wishart.rvs(freedom, np.linalg.inv(scatter), random_state=random))
+    )
     return mean + np.linalg.solve(factor.T, random.standard_normal(dimensions)) / np.sqrt(kappa), factor
 
 
@@ -94,7 +103,11 @@ def _log_density(points: np.ndarray, mean: np.ndarray, factor: np.ndarray) -> np
 
 @vectorised
 def _resample(
-    tokens: tuple[np.ndarray, np.ndarray], z: np.ndarray, n_dk: np.ndarray, table: np.ndarray, uniform: np.ndarray
+    tokens: tuple[np.ndarray, np.ndarray],
+    z: np.ndarray,
+    n_dk: np.ndarray,
+    table: np.ndarray,
+    uniform: np.ndarray,
 ) -> None:
     """One Gibbs sweep with fixed topics. ``n_dk`` includes α."""
     documents, words = tokens

@@ -13,7 +13,6 @@ from .simd import (
     cumulative,
     fill,
     kernel,
-    last,
     load,
     prefetch,
     shifted,
@@ -121,7 +120,9 @@ def sweep_dense(
                 count, grown = scratch[uint64(at + N_KW)] - ONE, scratch[uint64(at + CHANGE)] - ONE
                 scratch[uint64(at + N_KW)], scratch[uint64(at + CHANGE)] = count, grown
                 scratch[uint64(at + WORD)] = scratch[uint64(at + WITHOUT)]
-                scratch[uint64(at + WITHOUT)] = (count - ONE + smoothing) / (grown - ONE + scratch[uint64(at + START)])
+                scratch[uint64(at + WITHOUT)] = (count - ONE + smoothing) / (
+                    grown - ONE + scratch[uint64(at + START)]
+                )
 
                 at = own + new
                 n_dk[uint64(counts + new)] += ONE

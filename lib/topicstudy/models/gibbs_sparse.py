@@ -51,7 +51,9 @@ def word_lists(words: np.ndarray, z: np.ndarray, topics: int, vocabulary_size: i
     topic = memory[-memory.ctypes.data % 64 // 4 :][: ends[-1]]
     topic.reshape(-1, BLOCK)[:, :WIDTH] = topics
     starts = np.r_[0, ends[:-1]]
-    lists = WordLists(np.column_stack([starts, starts + BLOCK]), topic, topic.view(np.float32), np.empty_like(z))
+    lists = WordLists(
+        np.column_stack([starts, starts + BLOCK]), topic, topic.view(np.float32), np.empty_like(z)
+    )
     _count_words(lists, words, z)
     return lists
 

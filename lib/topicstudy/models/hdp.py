@@ -35,7 +35,9 @@ def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 1000, max_topics: in
     check_fit(corpus, whole_number("max_topics", max_topics, 2), seed, sweeps)
     tokens = int(corpus.lengths.sum())
     start = int(np.clip(np.sqrt(tokens) / 2, 1, max_topics // 2))
-    chains = Chains(corpus, [seed], np.where(np.arange(max_topics) < start, 1 / start, 1e-12), LdaSettings.beta, start)
+    chains = Chains(
+        corpus, [seed], np.where(np.arange(max_topics) < start, 1 / start, 1e-12), LdaSettings.beta, start
+    )
     random = chains.random[0]
     alpha, gamma, threshold = 1.0, 1.0, min(IN_USE, tokens / 100)
     lengths, in_use, truncated = corpus.lengths[corpus.lengths > 0], [], False
@@ -64,7 +66,12 @@ def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 1000, max_topics: in
         alpha=chains.alpha[0, kept],
         beta=float(chains.beta[0]),
         log_likelihood=sum(chains.log_likelihoods(0)) / tokens,
-        settings={"seed": int(seed), "sweeps": int(sweeps), "max_topics": int(max_topics), "truncated": truncated},
+        settings={
+            "seed": int(seed),
+            "sweeps": int(sweeps),
+            "max_topics": int(max_topics),
+            "truncated": truncated,
+        },
         details={"topics_in_use": np.array(in_use), "concentrations": np.array([alpha, gamma])},
     )
 
@@ -75,7 +82,9 @@ def _merge_copies(chains: Chains) -> None:
     This only runs during burn-in: it chooses where the exact sampler starts from.
     """
     live = np.flatnonzero(chains.n_k[0])
-    n_kd, n_kw = (counts(0).T.tocsr()[live].astype(float) for counts in (chains.doc_counts, chains.word_counts))
+    n_kd, n_kw = (
+        counts(0).T.tocsr()[live].astype(float) for counts in (chains.doc_counts, chains.word_counts)
+    )
     alpha, beta = chains.alpha[0], chains.beta[0]
 
     def evidence(documents: sparse.csr_array, words: sparse.csr_array, prior: np.ndarray) -> np.ndarray:
@@ -88,7 +97,9 @@ def _merge_copies(chains: Chains) -> None:
     similarity = np.maximum(cosine_similarity(n_kd), cosine_similarity(n_kw))
     a, b = np.nonzero(np.triu(similarity, 1) >= SIMILAR)
     apart = evidence(n_kd, n_kw, alpha[live])
-    gain = evidence(n_kd[a] + n_kd[b], n_kw[a] + n_kw[b], alpha[live[a]] + alpha[live[b]]) - apart[a] - apart[b]
+    gain = (
+        evidence(n_kd[a] + n_kd[b], n_kw[a] + n_kw[b], alpha[live[a]] + alpha[live[b]]) - apart[a] - apart[b]
+    )
     target, touched = np.arange(chains.topics), set()
     for pair in np.argsort(-gain, kind="stable")[: (gain > 0).sum()]:
         kept, merged = live[a[pair]], live[b[pair]]
@@ -107,7 +118,9 @@ def _count_tables(n_dk: sparse.csr_array, prior: np.ndarray, random: np.random.G
     return np.bincount(topic[random.random(len(topic)) * (weight + earlier) < weight], minlength=len(prior))
 
 
-def _redraw_concentration(value: float, tables: int, customers: np.ndarray, random: np.random.Generator) -> float:
+def _redraw_concentration(
+    value: float, tables: int, customers: np.ndarray, random: np.random.Generator
+) -> float:
     """The auxiliary-variable step of Teh et al., appendix A."""
     shape = PRIOR_SHAPE + tables - (random.random(len(customers)) < customers / (customers + value)).sum()
     return random.gamma(shape) / (PRIOR_RATE - np.log(random.beta(value + 1, customers)).sum())

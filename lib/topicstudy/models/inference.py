@@ -7,7 +7,9 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-vectorised = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"})
+vectorised = njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
+)
 
 MAX_STEPS = 50
 
@@ -88,7 +90,11 @@ def _log_posterior(
 
 @vectorised
 def laplace_step(
-    rows: tuple[np.ndarray, ...], table: np.ndarray, prior: tuple[np.ndarray, np.ndarray], eta: np.ndarray, steps: int
+    rows: tuple[np.ndarray, ...],
+    table: np.ndarray,
+    prior: tuple[np.ndarray, np.ndarray],
+    eta: np.ndarray,
+    steps: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Move each row of η, where θ = softmax(η), towards its posterior mode by damped Newton steps.
 

@@ -33,7 +33,9 @@ class TopicModel:
     beta: float = 0.0
     log_likelihood: float = float("nan")  # per token
     settings: Mapping[str, Any] = field(default_factory=dict)
-    details: Mapping[str, np.ndarray] = field(default_factory=dict)  # traces, and what is particular to a kind
+    details: Mapping[str, np.ndarray] = field(
+        default_factory=dict
+    )  # traces, and what is particular to a kind
 
     def __repr__(self) -> str:
         return f"<TopicModel {self.kind}: {self.topics} topics, {len(self.ids):,} documents>"
@@ -87,7 +89,9 @@ class TopicModel:
         weights = np.maximum(weights / np.maximum(weights.max(axis=0, initial=0), 1e-300), 1e-20)
         table = np.ascontiguousarray(weights.T, np.float32)
         if "covariance" in self.details:
-            return logistic_normal_shares(counts[:, words], table, self.details["mean"], self.details["covariance"])
+            return logistic_normal_shares(
+                counts[:, words], table, self.details["mean"], self.details["covariance"]
+            )
         return dirichlet_shares(counts[:, words], table, self.alpha)
 
     @cached_property
@@ -108,7 +112,9 @@ class TopicModel:
     @classmethod
     def from_parts(cls, parts: Mapping[str, Any], vocabulary: list[str], ids: list[str]) -> "TopicModel":
         def matrix(name: str, shape: tuple[int, int]) -> sparse.csr_array:
-            result = sparse.csr_array(tuple(parts[f"{name}_{a}"] for a in ("data", "indices", "indptr")), shape)
+            result = sparse.csr_array(
+                tuple(parts[f"{name}_{a}"] for a in ("data", "indices", "indptr")), shape
+            )
             result.check_format()
             return result
 
@@ -137,12 +143,16 @@ def load_model(path: str | Path) -> TopicModel:
             return TopicModel.from_parts(parts, parts["vocabulary"], parts["ids"])
     except (OSError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} is not a saved topic model, or is damaged ({error}).") from None
-    raise InputError(f"{path} was saved by a newer topicstudy (format {parts['format_version']}). Upgrade to open it.")
+    raise InputError(
+        f"{path} was saved by a newer topicstudy (format {parts['format_version']}). Upgrade to open it."
+    )
 
 
 def check_fit(corpus: Corpus, topics: int, seed: int, sweeps: int) -> None:
     if not isinstance(corpus, Corpus):
-        raise InputError(f"corpus must come from read_corpus or Corpus.from_tokens; got {type(corpus).__name__}.")
+        raise InputError(
+            f"corpus must come from read_corpus or Corpus.from_tokens; got {type(corpus).__name__}."
+        )
     if not corpus.lengths.any():
         raise InputError("The corpus has no words.")
     if max(corpus.lengths.max(), corpus.frequencies.max()) > 2**24:

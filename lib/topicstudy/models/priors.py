@@ -14,7 +14,9 @@ def fit_alpha(n_dk: sparse.csr_array, alpha: np.ndarray) -> np.ndarray:
     (count, topic), lengths = np.divmod(pairs, len(alpha)), n_dk.sum(axis=1)
     for _ in range(STEPS):
         gain = np.bincount(topic, times * (digamma(count + alpha[topic]) - digamma(alpha[topic])), len(alpha))
-        alpha = np.maximum(alpha * gain / (digamma(lengths + alpha.sum()) - digamma(alpha.sum())).sum(), FLOOR)
+        alpha = np.maximum(
+            alpha * gain / (digamma(lengths + alpha.sum()) - digamma(alpha.sum())).sum(), FLOOR
+        )
     return alpha
 
 

@@ -27,7 +27,9 @@ def token_rows(counts: sparse.sparray) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 
 @kernel
-def _tally(rows: np.ndarray, z: np.ndarray, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _tally(
+    rows: np.ndarray, z: np.ndarray, shape: tuple[int, int]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     ends = np.zeros(shape[0] + 1, np.int64)
     for row in rows:
         ends[row + 1] += 1
@@ -58,7 +60,12 @@ class Chains:
     """One chain for each seed. ``alpha`` (C, K) and ``beta`` (C,) may be changed between sweeps."""
 
     def __init__(
-        self, corpus: Corpus, seeds: Sequence[int], alpha: np.ndarray, beta: float, start_in: int | None = None
+        self,
+        corpus: Corpus,
+        seeds: Sequence[int],
+        alpha: np.ndarray,
+        beta: float,
+        start_in: int | None = None,
     ) -> None:
         self.corpus, self.topics, self.sweeps = corpus, len(alpha), 0
         self.alpha, self.beta = np.tile(alpha, (len(seeds), 1)), np.full(len(seeds), beta)
@@ -70,7 +77,9 @@ class Chains:
         self.random = [np.random.default_rng([seed, self.topics]) for seed in seeds]
         self.keys = np.array([random.integers(2**64, dtype=np.uint64) for random in self.random])
         size, choices = len(self.words), start_in or self.topics
-        self.assign(np.array([random.integers(choices, size=size, dtype=np.uint16) for random in self.random]))
+        self.assign(
+            np.array([random.integers(choices, size=size, dtype=np.uint16) for random in self.random])
+        )
 
     def assign(self, z: np.ndarray) -> None:
         """Set every token's topic, (C, N), and recount."""
@@ -82,7 +91,9 @@ class Chains:
             for chain in range(len(z)):
                 self.n_dk[:, chain, : self.topics] = self.doc_counts(chain).toarray()
         else:
-            self.lists = [word_lists(self.words, own, self.topics, len(self.corpus.vocabulary)) for own in self.z]
+            self.lists = [
+                word_lists(self.words, own, self.topics, len(self.corpus.vocabulary)) for own in self.z
+            ]
 
     def sweep(self) -> None:
         alpha, beta = self.alpha.astype(np.float32), self.beta.astype(np.float32)
@@ -106,7 +117,9 @@ class Chains:
         return tally(self.words, self.z[chain], (len(self.corpus.vocabulary), self.topics))
 
     def log_likelihoods(self, chain: int) -> tuple[float, float]:
-        return log_likelihoods(self.doc_counts(chain), self.word_counts(chain), self.alpha[chain], self.beta[chain])
+        return log_likelihoods(
+            self.doc_counts(chain), self.word_counts(chain), self.alpha[chain], self.beta[chain]
+        )
 
 
 def log_likelihoods(

@@ -44,7 +44,9 @@ def _instruction(result: Any) -> Callable[[Callable[..., Any]], Any]:
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             operands = []
-            for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True):
+            for kind, value in zip(
+                signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True
+            ):
                 if isinstance(kind, types.Array):
                     value = context.make_array(kind)(context, builder, value).data
                 elif isinstance(kind, types.Number):

@@ -19,7 +19,9 @@ _TOKEN_BUDGET = 20_000_000  # a large corpus needs fewer passes
 
 def _pieces(corpus: Corpus) -> list[tuple[int, list[str]]]:
     documents = enumerate(corpus.tokens.as_lists())
-    return [(d, words[at : at + _LONGEST]) for d, words in documents for at in range(0, len(words) + 1, _LONGEST)]
+    return [
+        (d, words[at : at + _LONGEST]) for d, words in documents for at in range(0, len(words) + 1, _LONGEST)
+    ]
 
 
 def _options(corpus: Corpus, seed: int) -> dict[str, int]:
@@ -27,13 +29,17 @@ def _options(corpus: Corpus, seed: int) -> dict[str, int]:
     return {"min_count": 1, "workers": 1, "seed": int(seed), "epochs": passes}
 
 
-def word_vectors(corpus: Corpus, source: Vectors = None, *, seed: int = 0, dimensions: int = 50) -> np.ndarray:
+def word_vectors(
+    corpus: Corpus, source: Vectors = None, *, seed: int = 0, dimensions: int = 50
+) -> np.ndarray:
     """(V, dimensions), with NaN for a word that the source lacks. Without a source, skip-gram Word2Vec is trained."""
     from gensim.models import KeyedVectors, Word2Vec
 
     if isinstance(source, np.ndarray):
         if source.ndim != 2 or len(source) != len(corpus.vocabulary):
-            raise InputError(f"vectors needs a row for each of the {len(corpus.vocabulary)} words; got {source.shape}.")
+            raise InputError(
+                f"vectors needs a row for each of the {len(corpus.vocabulary)} words; got {source.shape}."
+            )
         return source.astype(float)
     keyed: Any = source
     if source is None:
@@ -44,10 +50,14 @@ def word_vectors(corpus: Corpus, source: Vectors = None, *, seed: int = 0, dimen
         try:
             with open(source, "rb") as file:
                 bare = len(file.readline().split()) > 2 and Path(source).suffix not in (".gz", ".bz2")
-            keyed = KeyedVectors.load_word2vec_format(source, binary=".bin" in Path(source).suffixes, no_header=bare)
+            keyed = KeyedVectors.load_word2vec_format(
+                source, binary=".bin" in Path(source).suffixes, no_header=bare
+            )
         except (OSError, ValueError, EOFError) as error:
             raise InputError(f"{source} is not a word2vec or GloVe vector file ({error}).") from None
-    spellings = [next((s for s in (w, w.capitalize(), w.upper()) if s in keyed), None) for w in corpus.vocabulary]
+    spellings = [
+        next((s for s in (w, w.capitalize(), w.upper()) if s in keyed), None) for w in corpus.vocabulary
+    ]
     if not any(spellings):
         raise InputError("The word vectors contain none of the corpus's words.")
     missing = np.full(len(keyed[next(filter(None, spellings))]), np.nan)
@@ -67,7 +77,9 @@ def fit_doc2vec(corpus: Corpus, *, memory: bool, seed: int) -> dict[str, np.ndar
     """The trained weights; ``memory`` picks distributed memory over DBOW."""
     model, tagged = _doc2vec_model(corpus, memory, seed)
     model.train(tagged, total_examples=len(tagged), epochs=model.epochs)
-    return {"documents": model.dv.vectors, "output": model.syn1neg} | ({"words": model.wv.vectors} if memory else {})
+    return {"documents": model.dv.vectors, "output": model.syn1neg} | (
+        {"words": model.wv.vectors} if memory else {}
+    )
 
 
 def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, np.ndarray]) -> Callable[[Corpus], np.ndarray]:

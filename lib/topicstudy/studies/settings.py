@@ -4,6 +4,7 @@ The defaults stand in the notebooks' parameter cells.
 """
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
@@ -25,6 +26,19 @@ _PATH = (Name | None, "a path")
 _COLUMN = (Name | None, 'a column name in quotation marks, such as "party"')
 _WORDS = (Name | list[str], "a file, a list of words, general or none")
 
+_FILE_SETTINGS = (
+    "corpus",
+    "reference",
+    "metadata",
+    "embedding_model",
+    "word_vectors",
+    "codebook",
+    "stop_words",
+    "extra_stop_words",
+    "keep_words",
+    "domain_stop_words",
+)
+
 READING: dict[str, tuple[Any, str]] = {
     "text": _COLUMN,
     "label": _COLUMN,
@@ -43,12 +57,18 @@ READING: dict[str, tuple[Any, str]] = {
     "phrases": _SWITCH,
 }
 SETTINGS: dict[str, tuple[Any, str]] = {
-    "study": (Annotated[str, Field(pattern=r"^\w([\w .-]*\w)?$")], "a folder name of letters, digits, - and _"),
+    "study": (
+        Annotated[str, Field(pattern=r"^\w([\w .-]*\w)?$")],
+        "a folder name of letters, digits, - and _",
+    ),
     "corpus": (Name, "a path or the name of a data set"),
     "language": (Name | None, "a language code, such as de"),
     "reading": (dict[str, Any], "a set of options, such as {text: body}"),
     "reference": (Name | None, "a path, the name of a data set, or self"),
-    "jobs": (Count | Annotated[str, Field(pattern=r"^\w+://|:\d+$")] | None, "a number of cores, or an address such as tcp://head:8786"),
+    "jobs": (
+        Count | Annotated[str, Field(pattern=r"^\w+://|:\d+$")] | None,
+        "a number of cores, or an address such as tcp://head:8786",
+    ),
     "sweeps": _COUNT,
     "topic_counts": _COUNTS,
     "seeds": _OPTIONAL_COUNT,
@@ -65,14 +85,20 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "n_components": _SIZES,
     "min_cluster_sizes": _SIZES,
     "min_samples": _COUNTS,
-    "selection_methods": (Annotated[list[Literal["eom", "leaf"]], Field(min_length=1)], "[eom], [leaf] or [eom, leaf]"),
+    "selection_methods": (
+        Annotated[list[Literal["eom", "leaf"]], Field(min_length=1)],
+        "[eom], [leaf] or [eom, leaf]",
+    ),
     "umap_seeds": _COUNT,
-    "wanted_topics": (Annotated[Sizes, Field(min_length=2, max_length=2)] | None, "a range, such as [10, 30]"),
+    "wanted_topics": (
+        Annotated[Sizes, Field(min_length=2, max_length=2)] | None,
+        "a range, such as [10, 30]",
+    ),
     "reassign_outliers": _SWITCH,
     "questions": (list[Name], "a list of files or data sets, such as [questions.csv]"),
     "lda_topics": _COUNTS,
     "comparison_seeds": _COUNT,
-    "comparison_documents": _OPTIONAL_COUNT,
+    "comparison_tokens": _OPTIONAL_COUNT,
     "word_vectors": _PATH,
     "domain_stop_words": (Name | list[str] | None, "a file or a list of words"),
     "question": (str | None, "a question in quotation marks"),
@@ -84,7 +110,9 @@ SETTINGS: dict[str, tuple[Any, str]] = {
 }
 
 
-def check_settings(values: Mapping[str, Any], source: str, forms: Mapping[str, tuple[Any, str]] = SETTINGS) -> None:
+def check_settings(
+    values: Mapping[str, Any], source: str, forms: Mapping[str, tuple[Any, str]] = SETTINGS
+) -> None:
     for name, value in values.items():
         if name not in forms:
             misplaced = "It belongs under reading:." if name in READING else suggestion(str(name), forms)
@@ -96,3 +124,19 @@ def check_settings(values: Mapping[str, Any], source: str, forms: Mapping[str, t
             raise InputError(f"{source}: {name} must be {description}; got {value!r}.") from None
         if name == "reading":
             check_settings(value, f"{source}, under reading", READING)
+
+
+def locate_files(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Make paths that exist beside a study file absolute. Others count from the project's folder."""
+
+    def locate(name: str, value: Any) -> Any:
+        if name == "reading":
+            return locate_files(value, folder)
+        if name in ("questions", "review_models"):
+            return [locate("corpus", item) for item in value]
+        names_file = (
+            name in _FILE_SETTINGS and isinstance(value, str) and value not in ("general", "none", "self")
+        )
+        return str(folder / value) if names_file and (folder / value).exists() else value
+
+    return {name: locate(name, value) for name, value in values.items()}

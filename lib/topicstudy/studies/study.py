@@ -20,6 +20,8 @@ from ..models.embeddings import embed
 from ..models.lda import LdaSettings, fit_cells
 from ..models.model import TopicModel
 from ..parallel import Jobs
+from ..review.agreement import settled
+from ..review.sheets import check_codes, model_id, read_sheets
 from ..storage import digest
 from ..workspace import Cache, project_root
 from .settings import check_settings
@@ -46,10 +48,14 @@ class Study:
         """The files of a named data set or at a path, and a hash of their contents."""
         if source in DATA_SETS:
             paths = [fetch(name, self.root / "data" / "raw") for name in DATA_SETS[source].files]
-            self.inputs[source] = digest(source, [SOURCES[path.name][1] for path in paths] or version("gensim"))
+            self.inputs[source] = digest(
+                source, [SOURCES[path.name][1] for path in paths] or version("gensim")
+            )
             return paths, self.inputs[source]
         path = self.path(source)
-        self.inputs[path.name] = digest([(name, sha256(data).hexdigest()) for name, data in read_files(path).items()])
+        self.inputs[path.name] = digest(
+            [(name, sha256(data).hexdigest()) for name, data in read_files(path).items()]
+        )
         return [path], self.inputs[path.name]
 
     def reading_options(self, language: str, reading: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,14 +68,18 @@ class Study:
             options[name] = word_list(self.path(words) if is_file else words, options["language"])
         return options
 
-    def corpus(self, source: str, language: str | None = None, reading: Mapping[str, Any] | None = None) -> Corpus:
+    def corpus(
+        self, source: str, language: str | None = None, reading: Mapping[str, Any] | None = None
+    ) -> Corpus:
         """A named data set, or a file, folder or archive read with the options of ``read_corpus``."""
         known, (paths, contents) = DATA_SETS.get(source), self.files(source)
         if known and known.read is None:
             raise InputError(f"{source} is a set of questions. Name it under questions, not corpus.")
         if not (language := known.language if known else language):
             raise InputError(f"Say which language {paths[0].name} is in, for example language: de.")
-        options = ({} if known else {"chunk_words": CHUNK_WORDS}) | self.reading_options(language, reading or {})
+        options = ({} if known else {"chunk_words": CHUNK_WORDS}) | self.reading_options(
+            language, reading or {}
+        )
         key = [contents, options, version("simplemma")]
         if options.get("metadata"):
             (table,), table_hash = self.files(options["metadata"])
@@ -88,12 +98,20 @@ class Study:
 
     def reference(self, source: str | None, corpus: Corpus) -> Corpus:
         """Where coherence is counted, treated like ``corpus``. None picks the data set's own companion, or the corpus."""
-        source = source or next((known.reference for known in DATA_SETS.values() if known.title == corpus.name), None)
+        source = source or next(
+            (known.reference for known in DATA_SETS.values() if known.title == corpus.name), None
+        )
         if source is None or source == "self" or corpus.settings is None:
             return corpus
-        known, (paths, contents), language = DATA_SETS.get(source), self.files(source), corpus.settings.language
+        known, (paths, contents), language = (
+            DATA_SETS.get(source),
+            self.files(source),
+            corpus.settings.language,
+        )
         if known and known.language != language:
-            raise InputError(f"reference {source} is in {known.language!r}, but the corpus is in {language!r}.")
+            raise InputError(
+                f"reference {source} is in {known.language!r}, but the corpus is in {language!r}."
+            )
 
         def read() -> dict[str, Any]:
             table = known.read(paths) if known and known.read else paths[0]
@@ -115,21 +133,36 @@ class Study:
             for cell, key in keys.items()
             if (parts := self.cache.read("lda", key))
         }
-        for cell, model in fit_cells(corpus, [cell for cell in keys if cell not in models], options, self.jobs):
+        for cell, model in fit_cells(
+            corpus, [cell for cell in keys if cell not in models], options, self.jobs
+        ):
             self.cache.write("lda", keys[cell], model.to_parts())
             models[cell] = model
         return [models[cell] for cell in wanted]
 
-    def lda_grid(self, corpus: Corpus, topics: Iterable[int], seeds: int, **settings: Any) -> list[TopicModel]:
+    def lda_grid(
+        self, corpus: Corpus, topics: Iterable[int], seeds: int, **settings: Any
+    ) -> list[TopicModel]:
         return self.lda(corpus, [(count, seed) for count in topics for seed in range(seeds)], **settings)
 
+    def names(self, model: TopicModel) -> list[str]:
+        """Each topic's name: the one that the coders agreed on, or else its top three words."""
+        rows = read_sheets(self.sheets)
+        own = rows[rows["model"].str.lower() == model_id(model)].assign(**{"class": ""})
+        agreed = settled(check_codes(own, [model], [])).set_index("topic")["name"]
+        return [agreed.get(k) or " ".join(words) for k, words in enumerate(model.top_words(3))]
+
+    def model_source(self, model: str) -> str:
+        """An embedding model's folder, or else its name on the hub."""
+        return str(self.path(model)) if self.path(model).is_dir() else model
+
     def embeddings(self, texts: Sequence[str], model: str, whole: bool = True) -> np.ndarray:
-        folder = self.path(model)
-        stamp = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in folder.rglob("*"))
-        source = str(folder) if folder.is_dir() else model
+        stamp = sorted(
+            (file.name, file.stat().st_size, file.stat().st_mtime) for file in self.path(model).rglob("*")
+        )
         parts = self.cache.get(
             "embeddings",
             [digest(list(texts)), model, stamp, whole],
-            lambda: {"vectors": embed(texts, model=source, whole=whole)},
+            lambda: {"vectors": embed(texts, model=self.model_source(model), whole=whole)},
         )
         return parts["vectors"]

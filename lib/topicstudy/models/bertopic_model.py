@@ -1,0 +1,98 @@
+"""A real BERTopic object for a chosen clustering, and any fitted BERTopic as a TopicModel."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+from ..corpus.corpus import Corpus
+from ..errors import InputError
+from .clusters import Cut, Neighbours, Space, cluster_model, fit_umap, make_hdbscan
+from .embeddings import embed
+from .model import TopicModel
+
+with warnings.catch_warnings():  # importing BERTopic would silence warnings for the whole process
+    from bertopic import BERTopic
+    from bertopic.backend import BaseEmbedder
+
+
+class DocumentEmbedder(BaseEmbedder):
+    """Embeds new texts as the corpus was embedded, and loads the model only then."""
+
+    def __init__(self, model: str, whole: bool) -> None:
+        super().__init__()
+        self._hf_model, self.whole = model, whole  # BERTopic.save records this name
+
+    def embed(self, documents: list[str], verbose: bool = False) -> np.ndarray:
+        return embed(list(documents), model=self._hf_model, whole=self.whole)
+
+
+@dataclass
+class Lemmatiser:
+    like: Corpus
+
+    def __call__(self, text: str) -> list[str]:
+        return next(iter(self.like.prepare([text]).tokens.as_lists()))
+
+
+@dataclass
+class Placed:
+    """Stands in for UMAP during the fit, so that HDBSCAN sees the very points that were searched."""
+
+    points: np.ndarray
+
+    def fit_transform(self, embeddings: np.ndarray, y: Any = None) -> np.ndarray:
+        return self.points
+
+
+def fit_bertopic(
+    corpus: Corpus,
+    embeddings: np.ndarray,
+    points: np.ndarray,
+    space: Space,
+    cut: Cut,
+    embedder: DocumentEmbedder,
+) -> BERTopic:
+    words = CountVectorizer(
+        tokenizer=Lemmatiser(replace(corpus.subset([]), vocabulary=[])),
+        token_pattern=None,
+        lowercase=False,
+        vocabulary=[word for word, count in corpus.frequencies.items() if count],
+    )
+    model = BERTopic(
+        language="multilingual",  # the default, English, deletes every letter beyond ASCII
+        embedding_model=embedder,
+        umap_model=Placed(points),
+        hdbscan_model=make_hdbscan(cut, prediction_data=True),
+        vectorizer_model=words,
+    ).fit(corpus.texts, embeddings)
+    model.umap_model = fit_umap(Neighbours(embeddings, space.n_neighbors), space)
+    model.umap_model.embedding_ = points
+    return model
+
+
+def reassign_outliers(model: BERTopic, corpus: Corpus, embeddings: np.ndarray) -> np.ndarray:
+    """Give each outlier to the nearest topic and recompute the keywords. Returns which documents moved."""
+    moved = np.array(model.topics_) < 0
+    if moved.any():
+        topics = model.reduce_outliers(
+            corpus.texts, model.topics_, strategy="embeddings", embeddings=embeddings, threshold=-1
+        )
+        model.update_topics(
+            corpus.texts, topics=list(map(int, topics)), vectorizer_model=model.vectorizer_model
+        )
+    return moved
+
+
+def from_bertopic(model: BERTopic, corpus: Corpus) -> TopicModel:
+    """corpus: the documents that the model was fitted to, in the same order. Topic numbers are kept."""
+    if model.topics_ is None or model.c_tf_idf_ is None or len(model.topics_) != len(corpus):
+        raise InputError(
+            f"from_bertopic needs a model fitted to these {len(corpus)} documents, with its c-TF-IDF."
+        )
+    labels = np.array(model.topics_)
+    weights = sparse.csr_array(model.c_tf_idf_)[int(labels.min() < 0) :].sorted_indices()
+    return cluster_model(corpus, labels, weights, model.vectorizer_model.get_feature_names_out().tolist())

@@ -1,0 +1,251 @@
+"""Figures of the BERTopic study."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from .style import BLUE, COLOURS, GREY, INK, ORANGE, SYMBOLS, level, log_axis, look, panels, places, plain
+
+_BARE = {"showticklabels": False, "ticks": "", "showgrid": False, "mirror": True, "linecolor": GREY}
+
+
+def _paths(*corners: Any) -> np.ndarray:
+    """Many short lines as one trace."""
+    return np.column_stack([*corners, np.full(len(corners[0]), np.nan)]).ravel()
+
+
+def _dots(series: int, size: float) -> dict[str, Any]:
+    return {
+        "color": COLOURS[series % len(COLOURS)],
+        "symbol": SYMBOLS[series % len(SYMBOLS)],
+        "size": size,
+        "opacity": 0.75,
+    }
+
+
+def spanning_tree(table: pd.DataFrame) -> go.Figure:
+    figure, long = panels(height=560), table["reachability"] > table["reachability"].quantile(0.9)
+    for rows, name, series in (
+        (table[~long], "edge of the tree", 0),
+        (table[long], "the longest tenth of the edges", 1),
+    ):
+        x, y = _paths(rows["x"], rows["to_x"]), _paths(rows["y"], rows["to_y"])
+        figure.add_scatter(x=x, y=y, mode="lines", line=look(series)["line"], name=name)
+    x, y = np.r_[table["x"], table["to_x"]], np.r_[table["y"], table["to_y"]]
+    figure.add_scatter(x=x, y=y, mode="markers", marker={"color": INK, "size": 5}, name="document")
+    turn = np.linspace(0, 2 * np.pi, 80)
+    for number, row in enumerate(
+        table.sort_values("core").iloc[[0, len(table) // 2, len(table) * 9 // 10]].itertuples()
+    ):
+        x, y = row.to_x + row.core * np.cos(turn), row.to_y + row.core * np.sin(turn)
+        figure.add_scatter(
+            x=x,
+            y=y,
+            mode="lines",
+            line={"color": GREY, "width": 1},
+            name="core distance",
+            showlegend=number == 0,
+        )
+    return figure.update_xaxes(_BARE).update_yaxes(_BARE, scaleanchor="x").update_layout(showlegend=True)
+
+
+def dendrogram(table: pd.DataFrame) -> go.Figure:
+    x = _paths(table["left"], table["left"], table["right"], table["right"])
+    y = _paths(table["left_from"], table["distance"], table["distance"], table["right_from"])
+    figure = panels().add_scatter(
+        x=x, y=y, mode="lines", line={"color": BLUE, "width": 1.2}, showlegend=False
+    )
+    level(figure, [0, len(table) + 1], table["cut"].iloc[0], "a flat cut, as DBSCAN makes it", "dash")
+    figure.update_xaxes(title="Documents", showticklabels=False, ticks="")
+    return figure.update_yaxes(title="Mutual reachability distance", rangemode="tozero")
+
+
+def condensed_tree(table: pd.DataFrame) -> go.Figure:
+    figure, births = panels(), table.drop_duplicates("cluster")
+    for selected, rows in table.groupby("selected"):
+        figure.add_bar(
+            x=rows["centre"],
+            y=rows["to"] - rows["from"],
+            base=rows["from"],
+            width=0.85 * rows["documents"],
+            marker={"color": BLUE if selected else "#CFCFCF", "line_width": 0},
+            name="selected cluster" if selected else "not selected",
+        )
+    x, y = _paths(births["parent_centre"], births["centre"]), _paths(births["from"], births["from"])
+    figure.add_scatter(x=x, y=y, mode="lines", line={"color": INK, "width": 1}, showlegend=False)
+    figure.update_xaxes(title="Documents (the width of a branch)", showticklabels=False, ticks="")
+    return figure.update_yaxes(title="Density, 1 / distance", autorange="reversed").update_layout(
+        showlegend=True, barmode="overlay"
+    )
+
+
+def c_tf_idf(table: pd.DataFrame) -> go.Figure:
+    figure = panels(
+        ["Share of the cluster's words", "× rarity in the corpus", "= c-TF-IDF"],
+        height=380,
+        shared_yaxes=True,
+    )
+    for column, name in enumerate(("share", "rarity", "weight"), 1):
+        figure.add_bar(
+            x=table[name], y=table["word"].map(plain), orientation="h", marker_color=BLUE, row=1, col=column
+        )
+    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False).update_xaxes(nticks=4)
+
+
+def maps(table: pd.DataFrame) -> go.Figure:
+    values, common = table["n_neighbors"].unique(), table["group"].value_counts().index[:20]
+    table = table.assign(group=table["group"].where(table["group"].isin(common), "(other)"))
+    figure = panels(
+        [f"n_neighbors = {value}" for value in values],
+        columns=3,
+        height=740,
+        vertical_spacing=0.08,
+        horizontal_spacing=0.03,
+    )
+    for value, place in zip(values, places(3), strict=False):
+        for series, (group, rows) in enumerate(table[table["n_neighbors"] == value].groupby("group")):
+            about = {
+                "name": plain(group, 26),
+                "legendgroup": str(series),
+                "showlegend": bool(value == values[0]),
+            }
+            figure.add_scatter(
+                x=rows["x"],
+                y=rows["y"],
+                mode="markers",
+                marker=_dots(series, 3.5),
+                text=rows["id"].map(plain),
+                **about,
+                **place,
+            )
+    figure.update_layout(showlegend=len(common) > 1, legend_itemsizing="constant", margin_l=30)
+    return figure.update_xaxes(_BARE).update_yaxes(_BARE)
+
+
+def grid(table: pd.DataFrame) -> go.Figure:
+    measures = {
+        "dbcv": "DBCV",
+        "topics": "Topics",
+        "outliers": "Outlier share",
+        "npmi": "NPMI",
+        "stability": "Stability",
+        "ami": "AMI with the labels",
+    }
+    measures = {name: title for name, title in measures.items() if table[name].notna().any()}
+    figure = panels(list(measures.values()), columns=3, height=640)
+    for name, place in zip(measures, places(3), strict=False):
+        values = table.assign(value=table[name].where(table["ineligible"] == ""))
+        wide = values.pivot(index="min_cluster_size", columns="min_samples", values="value")
+        text = wide.map(
+            lambda value, digits=0 if name == "topics" else 2: (
+                "–" if np.isnan(value) else f"{value:.{digits}f}"
+            )
+        )
+        figure.add_heatmap(
+            z=wide,
+            text=text,
+            texttemplate="%{text}",
+            colorscale="Blues",
+            showscale=False,
+            xgap=1,
+            ygap=1,
+            name=name,
+            **place,
+        )
+        for row in table[table["chosen"]].itertuples():
+            x, y = wide.columns.get_loc(row.min_samples), wide.index.get_loc(row.min_cluster_size)
+            figure.add_shape(
+                type="rect",
+                x0=x - 0.5,
+                x1=x + 0.5,
+                y0=y - 0.5,
+                y1=y + 0.5,
+                line={"color": ORANGE, "width": 3},
+                fillcolor="rgba(0,0,0,0)",
+                opacity=1,
+                **place,
+            )
+    figure.update_xaxes(
+        title="min_samples",
+        tickvals=list(range(wide.shape[1])),
+        ticktext=wide.columns,
+        showline=False,
+        ticks="",
+    )
+    figure.update_yaxes(
+        tickvals=list(range(len(wide))), ticktext=wide.index, showgrid=False, showline=False, ticks=""
+    )
+    return figure.update_yaxes(title="min_cluster_size", col=1)
+
+
+def scores(table: pd.DataFrame) -> go.Figure:
+    measures = {"dbcv": "DBCV"} | (
+        {"ami": "AMI with the labels"} if table["ami"].notna().any() else {"outliers": "Outlier share"}
+    )
+    figure, table = panels(list(measures.values())), table[table["topics"] > 1]
+    for column, name in enumerate(measures, 1):
+        for series, (solution, rows) in enumerate(table.groupby("solution", sort=False)):
+            marker = (
+                {"color": GREY, "size": 4, "opacity": 0.4}
+                if series == 0
+                else look(series - 1)["marker"] | {"size": 13}
+            )
+            hover = [f"{share:.0%} outliers" for share in rows["outliers"]]
+            figure.add_scatter(
+                x=rows["topics"],
+                y=rows[name],
+                mode="markers",
+                marker=marker,
+                name=solution,
+                text=hover,
+                showlegend=column == 1,
+                row=1,
+                col=column,
+            )
+    return figure.update_xaxes(title="Topics", **log_axis([2, 5, 10, 20, 50, 100, 200, 500])).update_layout(
+        showlegend=True
+    )
+
+
+def document_map(table: pd.DataFrame) -> go.Figure:
+    figure = panels(height=max(620, 150 + 20 * min(table["topic"].nunique(), 41)))
+    for topic, rows in table.groupby("topic"):
+        marker = {"color": "#C8C8C8", "size": 4} if topic < 0 else _dots(topic, 6)
+        name = (
+            f"outliers ({len(rows) / len(table):.0%})"
+            if topic < 0
+            else plain(f"{topic} {rows['name'].iloc[0]}", 34)
+        )
+        figure.add_scatter(
+            x=rows["x"],
+            y=rows["y"],
+            mode="markers",
+            marker=marker,
+            name=name,
+            text=rows["id"].map(plain),
+            showlegend=bool(topic < 40),
+        )
+        if 0 <= topic < 40:
+            figure.add_annotation(
+                x=rows["x"].median(),
+                y=rows["y"].median(),
+                text=f"<b>{topic}</b>",
+                bgcolor="rgba(255,255,255,0.75)",
+            )
+    legend = {
+        "orientation": "v",
+        "x": 1.01,
+        "xanchor": "left",
+        "y": 1,
+        "yref": "paper",
+        "yanchor": "top",
+        "font_size": 12,
+        "itemsizing": "constant",
+    }
+    return (
+        figure.update_xaxes(_BARE)
+        .update_yaxes(_BARE)
+        .update_layout(showlegend=True, legend=legend, margin={"l": 20, "b": 20})
+    )

@@ -1,0 +1,131 @@
+"""Figures of the model comparison."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy.cluster.hierarchy import leaves_list, linkage
+
+from .style import PALE, log_axis, look, panels, plain
+
+_RANKS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000]
+
+
+def _interval(rows: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "array": rows["high"] - rows["mean_rank"],
+        "arrayminus": rows["mean_rank"] - rows["low"],
+        "thickness": 1.2,
+        "width": 3,
+    }
+
+
+def mean_ranks(table: pd.DataFrame) -> go.Figure:
+    collections = table["collection"].unique()
+    order = table[table["collection"] == collections[0]].sort_values("mean_rank")["method"].tolist()
+    figure = panels(
+        list(collections) if len(collections) > 1 else [""],
+        height=23 * len(order) + 210,
+        shared_yaxes=True,
+        horizontal_spacing=0.04,
+    )
+    for column, collection in enumerate(collections, 1):
+        for series, (kind, rows) in enumerate(
+            table[table["collection"] == collection].groupby("kind", sort=False)
+        ):
+            style = {"marker": look(series)["marker"], "name": kind, "showlegend": column == 1}
+            figure.add_scatter(
+                x=rows["mean_rank"],
+                y=rows["method"],
+                error_x=_interval(rows),
+                mode="markers",
+                row=1,
+                col=column,
+                **style,
+            )
+    figure.update_xaxes(
+        title="Mean rank (lower is better)", showgrid=True, gridcolor=PALE, **log_axis(_RANKS, 20)
+    )
+    return figure.update_yaxes(categoryorder="array", categoryarray=order[::-1], dtick=1).update_layout(
+        showlegend=True
+    )
+
+
+def rank_distribution(table: pd.DataFrame) -> go.Figure:
+    figure = panels(height=540)
+    for series, (method, rows) in enumerate(table.groupby("method", sort=False)):
+        style = look(series)
+        style["marker"]["maxdisplayed"] = 8
+        figure.add_scatter(x=rows["rank"], y=100 * rows["share"], mode="lines+markers", name=method, **style)
+    figure.update_xaxes(title="Documents opened", **log_axis(_RANKS, 20))
+    return figure.update_yaxes(title="% of questions answered", range=[0, 102]).update_layout(showlegend=True)
+
+
+def perplexity_against_coherence(table: pd.DataFrame) -> go.Figure:
+    figure, family = panels(height=520), table["method"].str.replace(r",.*", "", regex=True)
+    for series, (name, rows) in enumerate(table.groupby(family, sort=False)):
+        labels = rows["method"].str.extract(r"=(\d+)")[0].fillna("") if len(rows) > 1 else None
+        style = {
+            "marker": look(series)["marker"] | {"size": 11},
+            "textposition": "middle right" if series else "middle left",
+            "textfont_size": 11,
+        }
+        figure.add_scatter(
+            x=rows["perplexity"], y=rows["npmi"], mode="markers+text", text=labels, name=name, **style
+        )
+    figure.add_vline(
+        table["unigram"].iloc[0],
+        line={"dash": "dot", "width": 1.5},
+        name="word frequencies alone",
+        showlegend=True,
+    )
+    return figure.update_layout(
+        xaxis_title="Held-out perplexity (lower is better)", yaxis_title="Mean NPMI", showlegend=True
+    )
+
+
+def hdp_trace(table: pd.DataFrame) -> go.Figure:
+    figure = panels(height=420)
+    for series, (seed, rows) in enumerate(table.groupby("seed")):
+        figure.add_scatter(
+            x=rows["sweep"], y=rows["topics"], mode="lines", line=look(series)["line"], name=f"seed {seed}"
+        )
+    return figure.update_layout(
+        xaxis_title="Sweep", yaxis={"title": "Topics in use", "rangemode": "tozero"}, showlegend=True
+    )
+
+
+def correlations(table: pd.DataFrame) -> go.Figure:
+    matrix = table.drop(columns=["topic", "name"]).to_numpy(copy=True)
+    order = leaves_list(linkage(matrix, "average", optimal_ordering=True))
+    np.fill_diagonal(matrix, np.nan)
+    names = [plain(f"{topic} {table['name'][topic]}", 38) for topic in order]
+    figure = panels(height=24 * len(table) + 180)
+    colours = {"colorscale": "RdBu", "zmid": 0, "colorbar": {"title": "Correlation", "thickness": 14}}
+    figure.add_heatmap(
+        z=matrix[np.ix_(order, order)], x=list(map(str, order)), y=names, xgap=1, ygap=1, **colours
+    )
+    figure.update_xaxes(type="category", title="Topic", dtick=1)
+    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False, dtick=1)
+
+
+def stop_words(table: pd.DataFrame) -> go.Figure:
+    collections = table["collection"].unique()
+    figure = panels(list(collections) if len(collections) > 1 else [""])
+    for column, collection in enumerate(collections, 1):
+        for series, (method, rows) in enumerate(
+            table[table["collection"] == collection].groupby("method", sort=False)
+        ):
+            x = np.arange(len(rows)) + 0.05 * (series - 1)
+            style = look(series) | {"name": method, "showlegend": column == 1}
+            figure.add_scatter(x=x, y=rows["mean_rank"], error_y=_interval(rows), row=1, col=column, **style)
+    figure.update_xaxes(
+        title="Stop words removed",
+        tickvals=[0, 1, 2],
+        ticktext=table["stop_words"].unique(),
+        range=[-0.3, 2.3],
+    )
+    return figure.update_yaxes(rangemode="tozero").update_layout(
+        yaxis_title="Mean rank (lower is better)", showlegend=True
+    )

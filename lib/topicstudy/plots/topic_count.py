@@ -1,0 +1,233 @@
+"""Figures of the topic-count study."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from .style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    SKY,
+    level,
+    look,
+    over_seeds,
+    panels,
+    places,
+    plain,
+    topics_axis,
+)
+
+
+def lengths(table: pd.DataFrame) -> go.Figure:
+    figure = panels(height=400).add_histogram(x=table["tokens"], nbinsx=60, marker_color=BLUE)
+    return figure.update_layout(
+        xaxis_title="Tokens, without stop words", yaxis_title="Documents", bargap=0.05
+    )
+
+
+def perplexity(table: pd.DataFrame) -> go.Figure:
+    figure = panels()
+    over_seeds(figure, table, "perplexity", name="LDA")
+    level(figure, table["topics"], table["unigram"].iloc[0], "word frequencies alone")
+    return topics_axis(figure, table).update_yaxes(title="Held-out perplexity (lower is better)")
+
+
+def f1(table: pd.DataFrame) -> go.Figure:
+    figure, runs, scores = (
+        panels(),
+        table[table["features"] == "topics"],
+        table.groupby("features")["f1"].first(),
+    )
+    over_seeds(figure, runs, "f1", name="topic shares (mean and single runs)")
+    level(figure, runs["topics"], scores["bag-of-words"], "bag-of-words")
+    level(figure, runs["topics"], scores["TF-IDF"], "TF-IDF", "dash")
+    return topics_axis(figure, runs).update_yaxes(title="Macro F1")
+
+
+def violins(table: pd.DataFrame) -> go.Figure:
+    figure = panels(height=520)
+    box = {"visible": True, "width": 0.2, "fillcolor": "white", "line": {"color": INK, "width": 1}}
+    counts = sorted(table["topics"].unique())
+    for position, count in enumerate(counts):
+        values = table.loc[table["topics"] == count, "npmi"].dropna()
+        shape = {
+            "points": False,
+            "spanmode": "hard",
+            "width": 0.85,
+            "line": {"color": BLUE, "width": 1},
+            "fillcolor": "#B9D9EE",
+        }
+        figure.add_violin(x0=position, y=values, name=f"K={count}", box=box, showlegend=False, **shape)
+    level(
+        figure,
+        [-0.5, len(counts) - 0.5],
+        table["baseline"].iloc[0],
+        "baseline: mean of topics after one sweep",
+    )
+    if "null_95" in table:
+        null = table.groupby("topics")["null_95"].first()
+        marker = {"symbol": "diamond", "color": ORANGE, "size": 7}
+        figure.add_scatter(
+            x=list(range(len(null))),
+            y=null,
+            mode="markers",
+            marker=marker,
+            name="95th percentile of this K's own null",
+        )
+    figure.update_xaxes(title="Number of topics, K", tickvals=list(range(len(counts))), ticktext=counts)
+    return figure.update_yaxes(title="NPMI of a topic's top ten words")
+
+
+def above_baseline(table: pd.DataFrame) -> go.Figure:
+    figure = panels(["Count", "Percentage"])
+    table = table.assign(own_percent=100 * table["above_own_null"] / table["topics"])
+    over_seeds(figure, table, "count", name="above the baseline", row=1, col=1)
+    over_seeds(figure, table, "above_own_null", name="above 95% of this K's own null", series=1, row=1, col=1)
+    over_seeds(figure, table, "percent", row=1, col=2)
+    over_seeds(figure, table, "own_percent", series=1, row=1, col=2)
+    figure.update_layout(
+        yaxis={"title": "Topics", "rangemode": "tozero"}, yaxis2={"title": "% of topics", "range": [0, 104]}
+    )
+    return topics_axis(figure, table, 7).update_layout(showlegend=True)
+
+
+def reference_effect(table: pd.DataFrame) -> go.Figure:
+    figure = panels()
+    for series, (name, rows) in enumerate(table.groupby("reference", sort=False)):
+        over_seeds(figure, rows, "percent", name=str(name), series=series)
+    figure.update_yaxes(title="% of topics above the baseline", range=[0, 104])
+    return topics_axis(figure, table).update_layout(showlegend=True)
+
+
+def criteria(table: pd.DataFrame) -> go.Figure:
+    names = {"Griffiths": "high", "Deveaud": "high", "diversity": "high", "Cao": "low", "Arun": "low"}
+    figure = panels(
+        [f"{name.capitalize()} ({good} is good)" for name, good in names.items()], columns=3, height=620
+    )
+    for name, place in zip(names, places(3), strict=False):
+        over_seeds(figure, table, name, **place)
+    return topics_axis(figure, table, 5)
+
+
+def convergence(table: pd.DataFrame) -> go.Figure:
+    figure = panels()
+    for series, (count, runs) in enumerate(table.groupby("topics")):
+        for number, (_, run) in enumerate(runs.groupby("seed")):
+            line = look(series)["line"] | {"width": 1}
+            figure.add_scatter(
+                x=run["sweep"],
+                y=run["log_likelihood"],
+                mode="lines",
+                line=line,
+                name=f"K={count}",
+                showlegend=number == 0,
+            )
+    return figure.update_layout(xaxis_title="Sweep", yaxis_title="log p(w, z) per token", showlegend=True)
+
+
+def stability(table: pd.DataFrame) -> go.Figure:
+    figure = panels(["Agreement between runs", "Dependable topics"])
+    over_seeds(figure, table, "agreement", row=1, col=1)
+    over_seeds(figure, table, "dependable", row=1, col=2)
+    advised = table.loc[table["advised"], "topics"]
+    figure.add_vrect(
+        advised.min() / 1.05, advised.max() * 1.05, fillcolor=SKY, opacity=0.2, line_width=0, layer="below"
+    )
+    figure.update_layout(
+        yaxis_title="Mean cosine of matched topics", yaxis2={"title": "Topics", "rangemode": "tozero"}
+    )
+    return topics_axis(figure, table, 7)
+
+
+def trust(table: pd.DataFrame) -> go.Figure:
+    figure = panels()
+    for series, (name, flag) in enumerate((("dependable", True), ("not dependable", False))):
+        rows = table[table["dependable"] == flag]
+        marker = look(series)["marker"] | {
+            "size": 6 + 14 * np.sqrt(rows["share"] / table["share"].max()),
+            "opacity": 0.7,
+        }
+        labels = [plain(f"{topic} {label}") for topic, label in zip(rows["topic"], rows["name"], strict=True)]
+        figure.add_scatter(
+            x=rows["match"], y=rows["npmi"], mode="markers", marker=marker, name=name, text=labels
+        )
+    return figure.update_layout(
+        xaxis_title="Mean cosine with its match in the other runs", yaxis_title="NPMI", showlegend=True
+    )
+
+
+def flow(table: pd.DataFrame) -> go.Figure:
+    """A column of topics for each K, each joined to the topic of the column before that gave it most of its words."""
+    columns = [rows for _, rows in table.groupby("topics")]
+    tallest = max(map(len, columns))
+    figure, height = panels(height=max(17 * tallest, 200) + 190), {}
+    fates = {
+        "persists": (BLUE, "solid", "circle"),
+        "splits off": (ORANGE, "dash", "diamond"),
+        "appears": (GREEN, "dot", "square"),
+    }
+    points = []
+    for x, rows in enumerate(columns):
+        rows = rows.assign(above=[height.get((x - 1, parent), 0) for parent in rows["parent"]])
+        for rank, row in enumerate(
+            rows.sort_values(["above", "cosine"], ascending=[True, False]).itertuples()
+        ):
+            y = height[x, row.topic] = (rank + 0.5) / len(rows)
+            points.append((x, y, row.fate, plain(f"{row.topic} {row.name}", 30)))
+            if row.fate in ("persists", "splits off"):
+                line = {"color": fates[row.fate][0], "dash": fates[row.fate][1], "width": 1.2}
+                figure.add_scatter(
+                    x=[x - 0.3, x],
+                    y=[row.above, y],
+                    mode="lines",
+                    line=line,
+                    showlegend=False,
+                    hoverinfo="skip",
+                )
+    for fate, rows in pd.DataFrame(points, columns=["x", "y", "fate", "label"]).groupby("fate"):
+        colour, _, symbol = fates.get(str(fate), (GREY, "", "circle"))
+        marker, text = (
+            {"color": colour, "symbol": symbol, "size": 8},
+            {"text": rows["label"], "textposition": "middle right"},
+        )
+        figure.add_scatter(
+            x=rows["x"],
+            y=rows["y"],
+            mode="markers+text",
+            marker=marker,
+            name=fate,
+            showlegend=fate in fates,
+            textfont_size=11.5,
+            **text,
+        )
+    ticks = {
+        "tickvals": np.arange(len(columns)) + 0.25,
+        "ticktext": [f"K={len(rows)}" for rows in columns],
+        "ticks": "",
+    }
+    figure.update_xaxes(range=[-0.05, len(columns) - 0.25], side="top", showline=False, **ticks)
+    return figure.update_yaxes(visible=False, range=[1, 0]).update_layout(
+        showlegend=True, margin={"l": 20, "r": 10, "b": 40}
+    )
+
+
+def shares_by_group(table: pd.DataFrame) -> go.Figure:
+    groups, topics = table.drop_duplicates("group"), table.drop_duplicates("topic")
+    shape = (len(groups), len(topics))
+    share, low, high = (100 * table[name].to_numpy().reshape(shape).T for name in ("share", "low", "high"))
+    figure = panels(height=19 * len(topics) + 290)
+    figure.add_heatmap(
+        z=share,
+        x=[f"{plain(row.group, 24)} ({row.documents})" for row in groups.itertuples()],
+        y=[plain(f"{row.topic} {row.name}", 36) for row in topics.itertuples()],
+        customdata=np.dstack([low, high]),
+        hovertemplate="%{y}<br>%{x}<br>%{z:.1f}% (%{customdata[0]:.1f} to %{customdata[1]:.1f})<extra></extra>",
+        colorscale="Blues",
+        zmin=0,
+        colorbar={"title": "Share, %", "thickness": 14},
+    )
+    figure.update_xaxes(type="category", title="Group (documents)")
+    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False, dtick=1)

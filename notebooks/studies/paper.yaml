@@ -1,0 +1,15 @@
+# The three studies at the papers' settings, on data that anyone can download.
+study: paper
+corpus: 10kgnad-test
+reference: german-wikipedia
+
+topic_counts: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 150, 200, 250, 300, 350, 400, 450, 500]
+seeds: 10
+perplexity_seeds: 2
+control_topics: 5000
+
+umap_seeds: 3
+
+questions: [squad-dev, xquad-de]
+lda_topics: [10, 20, 40, 80, 200]
+comparison_seeds: 3
