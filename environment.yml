@@ -45,4 +45,5 @@ dependencies:
       - statsmodels==0.15.0
       - playwright==1.66.1
       - distributed==2026.11.0
+      - hatchling==1.33.0
       - -e .

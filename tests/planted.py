@@ -23,3 +23,25 @@ def match(truth, found):
     distance = np.abs(truth[:, None] - found[None]).sum(axis=2) / 2
     rows, columns = linear_sum_assignment(distance)
     return columns, distance[rows, columns]
+
+
+def as_text(corpus):
+    """The same documents as prose of invented words, in sentences of ten."""
+
+    def spelled(word):
+        return "zy" + word[1:].translate(str.maketrans("0123456789", "bcdfghjklm")) + "o"
+
+    return [
+        " ".join(
+            " ".join(map(spelled, words[at : at + 10])).capitalize() + "." for at in range(0, len(words), 10)
+        )
+        for words in corpus.tokens.as_lists()
+    ]
+
+
+def blobs(sizes, dimensions=2, spread=0.05, seed=0):
+    random = np.random.default_rng(seed)
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    return random.normal(size=(len(sizes), dimensions))[labels] + random.normal(
+        0, spread, (len(labels), dimensions)
+    ), labels

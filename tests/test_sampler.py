@@ -4,11 +4,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import gammaln
 
 import topicstudy as ts
 from planted import match, planted
 from topicstudy.models import sampler
+from topicstudy.models.priors import fit_alpha, fit_beta
 from topicstudy.parallel import run_tasks, steps
 
 
@@ -94,11 +96,21 @@ def test_planted_topics_are_recovered(kernel):
     assert match(phi, model.topic_word)[1].max() < 0.1
 
 
-def test_optimised_priors_approach_the_planted_ones():
-    theta = np.random.default_rng(0).dirichlet([0.8, 0.2, 0.1, 0.1], 600)
-    corpus, phi = planted(4, theta=theta)
-    model = ts.fit_lda(corpus, topics=4, sweeps=500, optimise_every=10)
-    np.testing.assert_allclose(model.alpha[match(phi, model.topic_word)[0]], [0.8, 0.2, 0.1, 0.1], rtol=0.25)
+def test_priors_are_recovered_from_their_counts():
+    random, alpha = np.random.default_rng(0), [0.8, 0.2, 0.1, 0.1]
+    n_dk = sparse.csr_array(random.multinomial(50, random.dirichlet(alpha, 4000)))
+    n_wk = sparse.csr_array(random.multinomial(2000, random.dirichlet(np.full(500, 0.05), 40)).T)
+    found, beta = np.ones(4), 0.01
+    for _ in range(20):
+        found, beta = fit_alpha(n_dk, found), fit_beta(n_wk, beta)
+    np.testing.assert_allclose([*found, beta], [*alpha, 0.05], rtol=0.1)
+
+
+def test_optimising_the_priors_raises_the_likelihood():
+    corpus, _ = planted(6)
+    fixed, optimised = (ts.fit_lda(corpus, topics=6, sweeps=400, optimise_every=n) for n in (0, 10))
+    assert optimised.log_likelihood > fixed.log_likelihood
+    assert optimised.alpha.sum() == pytest.approx(0.6, rel=0.3)
 
 
 def test_a_fit_depends_on_neither_jobs_nor_neighbours():

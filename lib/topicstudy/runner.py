@@ -9,6 +9,7 @@ import time
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
@@ -117,6 +118,7 @@ def run(
 
 def _execute(notebook: Path, parameters: Mapping[str, Any]) -> None:
     import papermill
+    from traitlets.config import Config
 
     root, start = project_root(), time.monotonic()
     executed = root / "build" / parameters["study"] / notebook.name
@@ -124,16 +126,20 @@ def _execute(notebook: Path, parameters: Mapping[str, Any]) -> None:
     print(f"Running {notebook.name}", flush=True)
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
-        papermill.execute_notebook(
-            notebook,
-            executed,
-            parameters,
-            kernel_name="python3",
-            cwd=root,
-            progress_bar=False,
-            stderr_file=sys.stderr,
-            request_save_on_cell_execute=False,
-        )
+        with TemporaryDirectory() as private:
+            # Over TCP, other users of the machine could listen to the notebook's output.
+            sockets = {"transport": "ipc", "ip": f"{private}/kernel"} if os.name == "posix" else {}
+            papermill.execute_notebook(
+                notebook,
+                executed,
+                parameters,
+                kernel_name="python3",
+                cwd=root,
+                progress_bar=False,
+                stderr_file=sys.stderr,
+                request_save_on_cell_execute=False,
+                config=Config({"KernelManager": sockets}),
+            )
     except papermill.PapermillExecutionError as error:
         reason = error.evalue if error.ename == "InputError" else f"{error.ename}: {error.evalue}"
         raise InputError(f"{notebook.name}: {reason}") from error

@@ -89,3 +89,8 @@ def digest(*parts: Any) -> str:
                 json.dumps(part, sort_keys=True, default=lambda value: value.tolist()).encode() + b"\0"
             )
     return sha.hexdigest()
+
+
+def file_stamp(path: Path) -> tuple[str, int, float]:
+    """Stands in for the hash of a file that is too large to read on every run."""
+    return path.name, path.stat().st_size, path.stat().st_mtime

@@ -24,6 +24,7 @@ def chunk(text: str, words: int) -> list[str]:
     pieces = _pieces(text, words)
     sizes = np.array([len(piece.split()) for piece in pieces])
     # Each piece goes to the part that its middle falls in, so the last part is no stub.
-    part = (np.cumsum(sizes) - sizes / 2) * round(sizes.sum() / words) // (sizes.sum() + 1)
+    part = (np.cumsum(sizes) - sizes / 2) * round(sizes.sum() / words) // sizes.sum()
+    part = np.minimum(part, round(sizes.sum() / words) - 1)
     starts = np.flatnonzero(np.diff(part, prepend=-1))
     return ["".join(pieces[a:b]).strip() for a, b in zip(starts, [*starts[1:], len(pieces)], strict=True)]

@@ -98,6 +98,11 @@ class Corpus:
         return pd.Series(np.bincount(self.tokens.ids, minlength=len(self.vocabulary)), self.vocabulary)
 
     @cached_property
+    def spread(self) -> pd.Series:
+        """The number of documents that contain each word, indexed by the word."""
+        return pd.Series(np.bincount(self.counts.indices, minlength=len(self.vocabulary)), self.vocabulary)
+
+    @cached_property
     def fingerprint(self) -> str:
         return digest(self.vocabulary, self.sequence, self.offsets)
 
@@ -137,7 +142,7 @@ class Corpus:
 
     def keep_words(self, wanted: np.ndarray) -> "Corpus":
         """Only the wanted words that occur, renumbered by frequency."""
-        frequency = np.bincount(self.tokens.ids, minlength=len(self.vocabulary))
+        frequency = self.frequencies.to_numpy()
         by_spelling = sorted(
             np.flatnonzero(wanted & (frequency > 0)).tolist(), key=self.vocabulary.__getitem__
         )
@@ -161,6 +166,12 @@ class Corpus:
             metadata=self.metadata.iloc[list(rows)],
         )
 
+    def sample(self, sizes: np.ndarray, budget: int | None, at_least: int) -> "Corpus":
+        """A seeded sample of the documents, in their order, whose sizes add up to at most ``budget``."""
+        order = np.random.default_rng(0).permutation(len(self))
+        fitting = int((np.cumsum(sizes[order]) <= (budget or np.inf)).sum())
+        return self.subset(np.sort(order[: max(fitting, at_least)]))
+
     def prepare(self, texts: Sequence[str], ids: Sequence[str] | None = None) -> "Corpus":
         """Other texts, treated as this corpus was but without frequency cuts. None is dropped."""
         if self.settings is None:
@@ -176,4 +187,4 @@ class Corpus:
 
     @classmethod
     def from_parts(cls, parts: dict[str, Any]) -> "Corpus":
-        return cls(**parts | {"settings": parts["settings"] and TextSettings(**parts["settings"])})
+        return replace(cls(**parts), settings=parts["settings"] and TextSettings(**parts["settings"]))

@@ -68,7 +68,8 @@ def read_files(path: Path, within: str = "") -> dict[str, bytes]:
     """Every file by its relative name, sorted; only names that contain ``within``."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
-    found, size = {}, 0
+    found: dict[str, bytes] = {}
+    size = 0
     try:
         for name, length, opened in _members(path):
             size += length

@@ -55,7 +55,7 @@ def read_questions(path: Path, legacy: str) -> tuple[pd.DataFrame | None, pd.Dat
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path.name} is not in SQuAD's format ({error!r}).") from None
         return paragraphs, pd.DataFrame(pairs, columns=["question", "document"])
-    table = read_table(path.name, data, legacy)
+    table = read_table(path.name, data, legacy, heading="question")
     question = find_column(table, ["question", "query", "frage", "kysymys", "text"])
     document = find_column(table, ["document", "document_id", "doc_id", "doc", "file", "dokument", "id"])
     if not question or not document:
@@ -99,9 +99,7 @@ def _take_out(text: str, random: np.random.Generator) -> tuple[str, str]:
 def take_out_queries(corpus: Corpus, most_tokens: int | None = None) -> Collection:
     """Remove a sentence from each document to serve as its query; of a large corpus, use a seeded sample."""
     random = np.random.default_rng(0)
-    order = random.permutation(len(corpus))
-    rows = np.sort(order[: max((np.cumsum(corpus.lengths[order]) <= (most_tokens or np.inf)).sum(), 100)])
-    corpus = corpus.subset(rows)
+    corpus = corpus.sample(corpus.lengths, most_tokens, at_least=100)
     texts, queries = list(corpus.texts), {}
     for d in random.permutation(len(texts))[:MOST_SENTENCES]:
         queries[d], texts[d] = _take_out(texts[d], random)

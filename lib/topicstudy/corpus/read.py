@@ -104,7 +104,7 @@ def read_corpus(
     whole = replace(whole, works=works.tolist(), metadata=table.set_axis(whole.metadata.index), label=label)
     corpus = whole
     if min_documents > 1 or max_share < 1:
-        spread = np.bincount(whole.counts.indices, minlength=len(whole.vocabulary))
+        spread = whole.spread.to_numpy()
         corpus = whole.keep_words((spread >= min_documents) & (spread <= max_share * len(whole)))
         steps["after the frequency cuts"] = len(corpus.tokens.ids)
 

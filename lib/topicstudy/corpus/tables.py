@@ -61,10 +61,11 @@ def as_text_table(table: pd.DataFrame, source: str) -> pd.DataFrame:
     return table.set_axis(names, axis=1).astype(object).map(_cell).astype("str")
 
 
-def read_table(name: str, data: bytes, legacy: str = "windows-1252") -> pd.DataFrame:
+def read_table(name: str, data: bytes, legacy: str = "windows-1252", heading: str = "text") -> pd.DataFrame:
+    """heading: of a workbook's sheets, one with this column is read; otherwise the largest."""
     suffix = suffix_of(name)
     if suffix in SPREADSHEETS:
-        return _from_workbook(name, data)
+        return _from_workbook(name, data, heading)
     if suffix == ".parquet":
         try:
             table = pd.read_parquet(io.BytesIO(data))
@@ -85,17 +86,23 @@ def from_frame(table: pd.DataFrame, source: str) -> pd.DataFrame:
     return as_text_table(table.set_axis(range(1, len(table) + 1)), source)
 
 
-def _from_workbook(name: str, data: bytes) -> pd.DataFrame:
+def _from_workbook(name: str, data: bytes, heading: str) -> pd.DataFrame:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
             for title in book.sheet_names
         }
     except CalamineError as error:
         raise InputError(f"{name} is not a spreadsheet: {error}") from None
+    headed = {
+        title: rows
+        for title, rows in sheets.items()
+        if any(simplified(cell) == simplified(heading) for row in rows[:20] for cell in row)
+    }
+    sheets = headed or sheets
     sizes = Counter(
         {title: sum(len(str(cell)) for row in rows for cell in row) for title, rows in sheets.items()}
     )
@@ -162,11 +169,16 @@ def _split(name: str, text: str) -> list[list[str]]:
         even = max(widths.values(), default=0) / max(sum(map(bool, rows)) + (not complete), 1)
         return (even if even >= 0.5 else 0), complete
 
-    best = max(_DIALECTS, key=evenness)
+    dialects = (d for d in _DIALECTS if d[1] != "'" or f"{d[0]}'" in text)
+    best = max(dialects, key=evenness)
     one_column = not evenness(best)[0] or simplified(text.lstrip().split("\n", 1)[0]) == "text"
     rows, complete = parse(("\0", '"') if one_column else best)
-    if not complete and best[0] == "\t" and not one_column:
-        rows, complete = parse(("\t", None))
+    if (
+        best[0] == "\t" and not one_column
+    ):  # many TSV files quote nothing, and a stray mark would swallow rows
+        literal, _ = parse(("\t", None))
+        if not complete or (len(literal) > len(rows) and len({len(row) for row in literal if row}) == 1):
+            rows, complete = literal, True
     if not complete:
         raise InputError(f"{name}, row {len(rows) + 1}: a quotation mark is out of place or never closed.")
     return rows

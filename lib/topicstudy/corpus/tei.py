@@ -53,7 +53,7 @@ def _first(work: etree._Element, paths: list[str]) -> str | None:
 
 
 def _body_text(work: etree._Element) -> str:
-    paragraphs = []
+    paragraphs: list[str] = []
     for body in work.xpath("text//body[not(ancestor::body)]"):
         etree.strip_elements(body, *_NOT_TEXT, with_tail=False)
         for choice in body.iter("choice"):

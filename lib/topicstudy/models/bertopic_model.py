@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
 
 from ..corpus.corpus import Corpus
 from ..errors import InputError
@@ -78,12 +79,10 @@ def reassign_outliers(model: BERTopic, corpus: Corpus, embeddings: np.ndarray) -
     """Give each outlier to the nearest topic and recompute the keywords. Returns which documents moved."""
     moved = np.array(model.topics_) < 0
     if moved.any():
-        topics = model.reduce_outliers(
-            corpus.texts, model.topics_, strategy="embeddings", embeddings=embeddings, threshold=-1
-        )
-        model.update_topics(
-            corpus.texts, topics=list(map(int, topics)), vectorizer_model=model.vectorizer_model
-        )
+        # reduce_outliers would let the outliers' own centre compete, and leave some unassigned.
+        nearest = cosine_similarity(embeddings, model.topic_embeddings_[1:]).argmax(axis=1)
+        topics = np.where(moved, nearest, model.topics_).tolist()
+        model.update_topics(corpus.texts, topics=topics, vectorizer_model=model.vectorizer_model)
     return moved
 
 

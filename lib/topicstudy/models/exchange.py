@@ -27,7 +27,7 @@ def read_mallet_state(path: str | Path, *, ids: Sequence[str] | None = None) -> 
             alpha, beta = np.array(alpha_line.split(":")[1].split(), float), float(beta_line.split(":")[1])
             # The source field may contain spaces, so the fields are counted from both ends.
             words: dict[int, str] = {}
-            rows = np.fromiter(_tokens(state, words), np.dtype((np.uint32, 3)))
+            rows: np.ndarray = np.fromiter(_tokens(state, words), np.dtype((np.uint32, 3)))
         documents, types, z = rows.T
         if z.max() >= len(alpha):
             raise ValueError(f"topic {z.max()} has no alpha")
@@ -123,7 +123,6 @@ def fit_gensim_hdp(corpus: Corpus, *, seed: int) -> TopicModel:
         max_chunks=5 * -(-len(corpus) // 256),
         random_state=seed,
     )
-    model.update_finished()
     alpha = np.maximum(model.lda_alpha, 1e-10)
     return _variational(
         "gensim HDP",

@@ -5,7 +5,7 @@ so that this test needs no branch; a chain's result never depends on its neighbo
 """
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from .simd import (
     WIDTH,
@@ -83,11 +83,11 @@ def sweep_dense(
                 store(scratch, at + WITHOUT, (n_kw - ONE + smoothing) / (change - ONE + start))
 
         for t in range(first, end):
-            here = np.int64(documents[uint64(t)]) * chains * padded
-            coming = np.int64(documents[uint64(min(t + AHEAD, size - 1))]) * chains * padded
+            here = int64(documents[uint64(t)]) * chains * padded
+            coming = int64(documents[uint64(min(t + AHEAD, size - 1))]) * chains * padded
             moving = 0
             for c in range(chains):
-                own, counts, old = c * block, here + c * padded, np.int64(z[uint64(t * chains + c)])
+                own, counts, old = c * block, here + c * padded, int64(z[uint64(t * chains + c)])
                 for line in range(0, padded, 2 * WIDTH):
                     prefetch(n_dk, coming + c * padded + line)
                 sums = fill(0.0)
@@ -104,14 +104,14 @@ def sweep_dense(
                 moving += limit >= 0
 
             for mover in range(moving):
-                c = np.int64(movers[uint64(mover)])
+                c = int64(movers[uint64(mover)])
                 own, counts = c * block, here + c * padded
                 limits = fill(scratch[uint64(own + LIMIT)])
                 limits = limits - shifted(cumulative(load(running, (c + 1) * padded - WIDTH)))
                 step = 0
                 for row in range(0, padded, WIDTH):
                     step += count_up_to(load(running, c * padded + row), limits)
-                old, new = np.int64(z[uint64(t * chains + c)]), np.int64(topic_at[uint64(step)])
+                old, new = int64(z[uint64(t * chains + c)]), int64(topic_at[uint64(step)])
                 z[uint64(t * chains + c)] = new
                 smoothing = scratch[uint64(own + BETA)]
 

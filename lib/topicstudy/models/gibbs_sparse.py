@@ -7,7 +7,7 @@ topics and β Σ c_k, which is seldom drawn from (Yao, Mimno and McCallum 2009).
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from .simd import (
     WIDTH,
@@ -39,7 +39,7 @@ class WordLists(NamedTuple):
 
     extent: np.ndarray  # (V, 2) where the word's blocks start, and where those in use end
     topic: np.ndarray  # uint32; K marks a slot that was never used
-    count: np.ndarray  # the same memory as float32
+    n_kw: np.ndarray  # the same memory as float32
     slot: np.ndarray  # (N,) where in its word's list each token is counted
 
 
@@ -172,7 +172,7 @@ def sweep_sparse(
                     _accumulate(running, 0, row, running)
                     index = min(_search(running, row, limit), row - 1)
                     slot = first + index + (index & -WIDTH)
-                    new = np.int64(topic[uint64(slot)])
+                    new = int64(topic[uint64(slot)])
                 group_sum[old // GROUP] -= before
                 if new == topics:
                     limit = _accumulate(group_sum, 0, len(group_sum), running) * uniform(key, counter + 1)

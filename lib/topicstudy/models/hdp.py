@@ -48,11 +48,11 @@ def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 1000, max_topics: in
         n_k = chains.n_k[0, :max_topics]
         tables = _count_tables(chains.doc_counts(0), chains.alpha[0], random)
         alpha = _redraw_concentration(alpha, tables.sum(), lengths, random)
-        gamma = _redraw_concentration(gamma, np.count_nonzero(tables), tables.sum(keepdims=True), random)
+        gamma = _redraw_concentration(gamma, int(np.count_nonzero(tables)), tables.sum(keepdims=True), random)
         chains.alpha[0] = np.maximum(alpha * _draw_weights(tables, gamma, random), 1e-12)
         if sweep % 10 == 9:
             chains.beta[0] = fit_beta(chains.word_counts(0), chains.beta[0])
-        in_use.append((n_k >= threshold).sum())
+        in_use.append(int((n_k >= threshold).sum()))
         truncated |= bool(n_k.all())
     if truncated:
         warnings.warn(f"HDP reached max_topics={max_topics}. Raise it to let the data decide.", stacklevel=2)
@@ -100,7 +100,8 @@ def _merge_copies(chains: Chains) -> None:
     gain = (
         evidence(n_kd[a] + n_kd[b], n_kw[a] + n_kw[b], alpha[live[a]] + alpha[live[b]]) - apart[a] - apart[b]
     )
-    target, touched = np.arange(chains.topics), set()
+    target = np.arange(chains.topics)
+    touched: set[int] = set()
     for pair in np.argsort(-gain, kind="stable")[: (gain > 0).sum()]:
         kept, merged = live[a[pair]], live[b[pair]]
         if touched.isdisjoint((kept, merged)):

@@ -1,6 +1,8 @@
 """Word and document vectors from gensim, on one thread so that a seed gives one result."""
 
+import io
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -15,6 +17,11 @@ Vectors = str | Path | Mapping[str, np.ndarray] | np.ndarray | None
 _LONGEST = 10_000  # gensim silently ignores a document's later tokens
 _PASSES = 20
 _TOKEN_BUDGET = 20_000_000  # a large corpus needs fewer passes
+
+
+def _quietly() -> Any:
+    """gensim 4.4 prints "Exception ignored" whenever a dot product happens to be exactly -1."""
+    return redirect_stderr(io.StringIO())
 
 
 def _pieces(corpus: Corpus) -> list[tuple[int, list[str]]]:
@@ -44,7 +51,8 @@ def word_vectors(
     keyed: Any = source
     if source is None:
         sentences = [words for _, words in _pieces(corpus)]
-        keyed = Word2Vec(sentences, vector_size=dimensions, sg=1, **_options(corpus, seed)).wv
+        with _quietly():
+            keyed = Word2Vec(sentences, vector_size=dimensions, sg=1, **_options(corpus, seed)).wv
         keyed.unit_normalize_all()
     elif isinstance(source, str | Path):
         try:
@@ -76,7 +84,8 @@ def _doc2vec_model(corpus: Corpus, memory: bool, seed: int) -> tuple[Any, list[A
 def fit_doc2vec(corpus: Corpus, *, memory: bool, seed: int) -> dict[str, np.ndarray]:
     """The trained weights; ``memory`` picks distributed memory over DBOW."""
     model, tagged = _doc2vec_model(corpus, memory, seed)
-    model.train(tagged, total_examples=len(tagged), epochs=model.epochs)
+    with _quietly():
+        model.train(tagged, total_examples=len(tagged), epochs=model.epochs)
     return {"documents": model.dv.vectors, "output": model.syn1neg} | (
         {"words": model.wv.vectors} if memory else {}
     )
@@ -97,8 +106,9 @@ def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, np.ndarray]) -> Callab
             if any(word in model.wv for word in words):
                 model.random = np.random.RandomState(crc32(" ".join(words).encode()))
                 row += (model.random.random(model.vector_size) - 0.5) / model.vector_size
-                for rate in np.linspace(model.alpha, model.min_alpha, _PASSES):
-                    train(model, words, [0], rate, doctag_vectors=row, **frozen)
+                with _quietly():
+                    for rate in np.linspace(model.alpha, model.min_alpha, _PASSES):
+                        train(model, words, [0], rate, doctag_vectors=row, **frozen)
         return vectors
 
     return encode

@@ -6,7 +6,21 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .style import BLUE, COLOURS, GREY, INK, ORANGE, SYMBOLS, level, log_axis, look, panels, places, plain
+from .style import (
+    BLUE,
+    COLOURS,
+    GREY,
+    INK,
+    ORANGE,
+    SKY,
+    SYMBOLS,
+    level,
+    log_axis,
+    look,
+    panels,
+    places,
+    plain,
+)
 
 _BARE = {"showticklabels": False, "ticks": "", "showgrid": False, "mirror": True, "linecolor": GREY}
 
@@ -22,6 +36,16 @@ def _dots(series: int, size: float) -> dict[str, Any]:
         "symbol": SYMBOLS[series % len(SYMBOLS)],
         "size": size,
         "opacity": 0.75,
+    }
+
+
+def _ring(series: int) -> dict[str, Any]:
+    """Open marks of different sizes, which stay visible when they coincide."""
+    return {
+        "color": COLOURS[series],
+        "symbol": f"{SYMBOLS[series]}-open",
+        "size": 11 + 5 * series,
+        "line_width": 2,
     }
 
 
@@ -147,7 +171,7 @@ def grid(table: pd.DataFrame) -> go.Figure:
             z=wide,
             text=text,
             texttemplate="%{text}",
-            colorscale="Blues",
+            colorscale=["white", SKY],
             showscale=False,
             xgap=1,
             ygap=1,
@@ -187,11 +211,7 @@ def scores(table: pd.DataFrame) -> go.Figure:
     figure, table = panels(list(measures.values())), table[table["topics"] > 1]
     for column, name in enumerate(measures, 1):
         for series, (solution, rows) in enumerate(table.groupby("solution", sort=False)):
-            marker = (
-                {"color": GREY, "size": 4, "opacity": 0.4}
-                if series == 0
-                else look(series - 1)["marker"] | {"size": 13}
-            )
+            marker = {"color": GREY, "size": 4, "opacity": 0.4} if series == 0 else _ring(series - 1)
             hover = [f"{share:.0%} outliers" for share in rows["outliers"]]
             figure.add_scatter(
                 x=rows["topics"],
@@ -232,6 +252,7 @@ def document_map(table: pd.DataFrame) -> go.Figure:
                 x=rows["x"].median(),
                 y=rows["y"].median(),
                 text=f"<b>{topic}</b>",
+                yshift=12,
                 bgcolor="rgba(255,255,255,0.75)",
             )
     legend = {

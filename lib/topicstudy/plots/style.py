@@ -41,7 +41,7 @@ TEMPLATE = go.layout.Template(
             "xanchor": "left",
             "y": 1,
             "yanchor": "top",
-            "pad": {"t": 22},
+            "pad": {"t": 10},
             "font": {"size": 18},
         },
         "legend": {
@@ -79,7 +79,7 @@ def panels(
     return figure.update_layout(template=TEMPLATE, width=WIDTH, height=height, showlegend=False)
 
 
-def places(columns: int) -> Iterator[dict[str, int]]:
+def places(columns: int) -> Iterator[dict[str, Any]]:
     """Row and column of each panel in turn."""
     return ({"row": n // columns + 1, "col": n % columns + 1} for n in itertools.count())
 

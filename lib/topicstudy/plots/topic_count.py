@@ -129,17 +129,19 @@ def convergence(table: pd.DataFrame) -> go.Figure:
 
 
 def stability(table: pd.DataFrame) -> go.Figure:
-    figure = panels(["Agreement between runs", "Dependable topics"])
-    over_seeds(figure, table, "agreement", row=1, col=1)
-    over_seeds(figure, table, "dependable", row=1, col=2)
+    titles = {
+        "agreement": "Agreement (mean cosine)",
+        "support": "Support: agreement × gain",
+        "dependable": "Dependable topics",
+    }
+    figure = panels(list(titles.values()), height=420)
+    for column, name in enumerate(titles, 1):
+        over_seeds(figure, table, name, row=1, col=column)
     advised = table.loc[table["advised"], "topics"]
     figure.add_vrect(
         advised.min() / 1.05, advised.max() * 1.05, fillcolor=SKY, opacity=0.2, line_width=0, layer="below"
     )
-    figure.update_layout(
-        yaxis_title="Mean cosine of matched topics", yaxis2={"title": "Topics", "rangemode": "tozero"}
-    )
-    return topics_axis(figure, table, 7)
+    return topics_axis(figure, table, 5).update_yaxes(rangemode="tozero")
 
 
 def trust(table: pd.DataFrame) -> go.Figure:
@@ -163,7 +165,8 @@ def flow(table: pd.DataFrame) -> go.Figure:
     """A column of topics for each K, each joined to the topic of the column before that gave it most of its words."""
     columns = [rows for _, rows in table.groupby("topics")]
     tallest = max(map(len, columns))
-    figure, height = panels(height=max(17 * tallest, 200) + 190), {}
+    figure = panels(height=max(17 * tallest, 200) + 190)
+    height: dict[tuple[int, int], float] = {}
     fates = {
         "persists": (BLUE, "solid", "circle"),
         "splits off": (ORANGE, "dash", "diamond"),
@@ -180,7 +183,7 @@ def flow(table: pd.DataFrame) -> go.Figure:
             if row.fate in ("persists", "splits off"):
                 line = {"color": fates[row.fate][0], "dash": fates[row.fate][1], "width": 1.2}
                 figure.add_scatter(
-                    x=[x - 0.3, x],
+                    x=[x - 0.36, x],
                     y=[row.above, y],
                     mode="lines",
                     line=line,

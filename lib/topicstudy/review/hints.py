@@ -37,10 +37,8 @@ def hints(model: TopicModel, corpus: Corpus, reference: Corpus, null_npmi: float
     pair_scores = np.split(
         coherence(itertools.chain(*pairs), reference), np.cumsum([len(own) for own in pairs])
     )
-    spread = pd.Series(
-        np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary)), corpus.vocabulary
-    )
-    common = set(spread.nlargest(min(COMMON_WORDS, len(spread) // 50)).index)
+
+    common = set(corpus.spread.nlargest(min(COMMON_WORDS, len(corpus.vocabulary) // 50)).index)
     largest, notes = model.topic_word.max(axis=1), []
     for k, own in enumerate(words):
         odd = intruders(own, pair_scores[k])

@@ -90,7 +90,7 @@ def write_workbook(path: Path, sheet: pd.DataFrame, codebook: Codebook) -> None:
 
 
 def _read_sheet(path: Path) -> pd.DataFrame:
-    table = read_table(path.name, path.read_bytes())
+    table = read_table(path.name, path.read_bytes(), heading="top_words")
     found = {name: find_column(table, [name]) for name in COLUMNS}
     if lacking := [name for name in ("topic", "top_words", "class", "model", "format") if not found[name]]:
         raise InputError(f"{path.name} is not a coding sheet: it has no column {', '.join(lacking)}.")

@@ -16,7 +16,7 @@ from ..models.inference import rows_of
 from ..models.model import TopicModel
 from ..models.simd import kernel
 from ..storage import write_text
-from .sheets import COLUMNS, Codebook, blank_sheet, read_codebook
+from .sheets import COLUMNS, Codebook, blank_sheet, model_name, read_codebook
 
 SHOWN_WORDS = 50
 SLIDER = np.linspace(0, 1, 11)
@@ -149,7 +149,7 @@ def viewer_html(
     templates = Environment(loader=PackageLoader(__package__, "page"), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates.get_template("viewer.html").render(
-        data=data, title=f"{data['sheet'][0]['model_name']}, {corpus.name}"
+        data=data, title=f"{model_name(model)}, {corpus.name}"
     )
 
 

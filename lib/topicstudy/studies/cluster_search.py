@@ -44,12 +44,10 @@ BERTOPIC_DEFAULTS = Grid([Space(15, 5, 0)], [Cut(10, 10, "eom")])
 
 def in_fixed_order(corpus: Corpus, most_words: int | None) -> Corpus:
     """The documents sorted by id, since UMAP depends on their order; a seeded sample if they are too many."""
-    rows = np.array(sorted(range(len(corpus)), key=lambda d: (len(corpus.ids[d]), corpus.ids[d])))
-    if most_words:
-        drawn = np.random.default_rng(0).permutation(len(rows))
-        words = np.cumsum([len(corpus.texts[d].split()) for d in rows[drawn]])
-        rows = rows[np.sort(drawn[: max((words <= most_words).sum(), FEWEST_DOCUMENTS)])]
-    return corpus.subset(rows)
+    ordered = corpus.subset(sorted(range(len(corpus)), key=lambda d: (len(corpus.ids[d]), corpus.ids[d])))
+    return ordered.sample(
+        np.array([len(text.split()) for text in ordered.texts]), most_words, FEWEST_DOCUMENTS
+    )
 
 
 def plan(

@@ -56,14 +56,14 @@ def explain_hdbscan(points: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame, pd.
 
 
 def explain_c_tf_idf(corpus: Corpus, labels: np.ndarray) -> pd.DataFrame:
-    """The largest cluster's four best keywords, and the four commonest words of the corpus."""
+    """The largest cluster's four best keywords, and four of its frequent words that are common everywhere."""
     shares, rarity = c_tf_idf(cluster_counts(corpus, labels))
     share = shares[[int(labels.min() < 0)]].toarray()[0]
     table = pd.DataFrame(
         {"word": corpus.vocabulary, "share": share, "rarity": rarity, "weight": share * rarity}
     )
     best = table.nlargest(4, "weight")
-    return pd.concat([best, table.drop(best.index).head(4)])
+    return pd.concat([best, table.drop(best.index).nlargest(30, "share").nsmallest(4, "rarity")])
 
 
 def map_table(maps: Mapping[Space, np.ndarray], corpus: Corpus) -> pd.DataFrame:

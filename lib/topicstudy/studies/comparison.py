@@ -177,7 +177,7 @@ class Comparison:
                 zip(("mean_rank", "low", "high"), bootstrap_mean(found, self.reported.answers), strict=True)
             )
             rows.append(
-                {"collection": self.corpus.name, "method": name, "kind": kind} | mean | rank_measures(found)
+                {"collection": self.corpus.name, "method": name, "kind": kind, **mean, **rank_measures(found)}
             )
         return pd.DataFrame(rows)
 
@@ -298,9 +298,7 @@ def one_table(retrieval: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
 def domain_stop_words(study: Study, corpus: Corpus, given: str | Sequence[str] | None) -> pd.DataFrame:
     """The given words, or else the thirty that the most documents contain, with that share."""
     assert corpus.settings is not None
-    spread = pd.Series(
-        np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary)) / len(corpus), corpus.vocabulary
-    )
+    spread = corpus.spread / len(corpus)
     if given is None:
         chosen = spread.nlargest(DOMAIN_WORDS)
     else:

@@ -18,6 +18,7 @@ from ..models.hdp import fit_hdp
 from ..models.lda import fit_lda
 from ..models.model import TopicModel
 from ..models.vectors import doc2vec_encoder, fit_doc2vec
+from ..storage import file_stamp
 from .study import Study
 
 
@@ -25,7 +26,7 @@ class Contender(NamedTuple):
     family: str
     topics: int | None = None
     sweeps: int | None = None
-    vectors: str | None = None
+    vectors: Path | None = None
 
     @property
     def name(self) -> str:
@@ -54,7 +55,7 @@ def line_up(lda_topics: Sequence[int], sweeps: int, vectors: Path | None = None)
         *(Contender("LDA", count, sweeps) for count in sorted(set(lda_topics))),
         Contender("HDP", sweeps=sweeps),
         *(Contender("CTM", count) for count in sorted({near_20, near_40})),
-        Contender("Gaussian LDA", near_20, vectors=vectors and str(vectors)),
+        Contender("Gaussian LDA", near_20, vectors=vectors),
         Contender("gensim LDA", near_20),
         Contender("gensim HDP"),
         Contender("Doc2Vec DM"),
@@ -89,9 +90,7 @@ def fit_all(study: Study, corpus: Corpus, contenders: Sequence[Contender], seeds
     tasks = list(
         dict.fromkeys((trained(contender), seed) for contender in contenders for seed in range(seeds))
     )
-    keys = [
-        [corpus.fingerprint, c[:3], seed, c.vectors and Path(c.vectors).stat()[6:9:2]] for c, seed in tasks
-    ]
+    keys = [[corpus.fingerprint, c[:3], seed, c.vectors and file_stamp(c.vectors)] for c, seed in tasks]
     parts = study.cache.map(
         "fits", keys, _fit, corpus, tasks, jobs=study.jobs, description="Fitting", holds_gil=True
     )

@@ -78,7 +78,7 @@ def bertopic_advice(solutions: pd.DataFrame, runs: pd.DataFrame, spaces: pd.Data
     if len(spaces) > 1:
         yield (
             "DBCV judges clusters within one UMAP map, not the map. The same HDBSCAN settings average "
-            f"{spaces['dbcv'].min():.2f} to {spaces['dbcv'].max():.2f} in different maps, so smaller differences between maps mean little."
+            f"{spaces['dbcv'].min():.2f} to {spaces['dbcv'].max():.2f} in different maps; that much of a difference is due to the map alone."
         )
 
 

@@ -72,7 +72,7 @@ def preflight(settings: Mapping[str, Any], notebooks: Sequence[int]) -> str | No
     minutes = (seconds / cores + SECONDS_PER_NOTEBOOK * len(notebooks)) / 60
     gigabytes = (BYTES_OF_LIBRARIES + 300 * len(corpus.sequence) + cores * (3e8 + fit_bytes(corpus))) / 1e9
     print(
-        f"Expect about {minutes:.0f} minutes on {cores} core(s) and {gigabytes:.1f} GB of memory; less time where results are cached.",
+        f"Expect about {max(minutes, 2):.0f} minutes on {cores} core(s) and {gigabytes:.1f} GB of memory; less time where results are cached.",
         flush=True,
     )
     if no_embeddings:

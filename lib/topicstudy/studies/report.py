@@ -1,7 +1,7 @@
 """A study's report, from its run.json: an offline page, a README, and the table of claims."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +74,7 @@ def latex_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     )
 
 
-def write_report(record: Mapping[str, Any], folder: Path) -> None:
+def write_report(record: dict[str, Any], folder: Path) -> None:
     sections = list(record["sections"].values())
     claims = [claim for section in sections for claim in section["claims"]]
     write_csv(folder / "claims.csv", pd.DataFrame(claims, columns=CLAIM_COLUMNS))

@@ -15,7 +15,7 @@ from IPython.display import HTML, display
 
 from ..corpus.corpus import Corpus
 from ..plots.export import write_figures
-from ..plots.style import CONFIG, GREY, plain
+from ..plots.style import CONFIG, plain
 from ..storage import write_csv, write_text
 from .report import latex_table, paragraphs_html, table_html, write_report
 from .settings import SETTINGS, check_settings
@@ -65,7 +65,7 @@ class Section:
         caption: str,
     ) -> None:
         """Draw and show a figure, and keep it with the table that it was drawn from."""
-        subtitle = {"text": plain(self.corpus_name, 120), "font": {"size": 13, "color": GREY}}
+        subtitle = {"text": plain(self.corpus_name, 120), "font": {"size": 13, "color": "#555555"}}
         figure = plot(table).update_layout(title={"text": plain(title), "subtitle": subtitle})
         self.figures[self._add(name, table, title, caption, figure=True, height=figure.layout.height)] = (
             figure

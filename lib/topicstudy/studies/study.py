@@ -22,7 +22,7 @@ from ..models.model import TopicModel
 from ..parallel import Jobs
 from ..review.agreement import settled
 from ..review.sheets import check_codes, model_id, read_sheets
-from ..storage import digest
+from ..storage import digest, file_stamp
 from ..workspace import Cache, project_root
 from .settings import check_settings
 
@@ -77,9 +77,9 @@ class Study:
             raise InputError(f"{source} is a set of questions. Name it under questions, not corpus.")
         if not (language := known.language if known else language):
             raise InputError(f"Say which language {paths[0].name} is in, for example language: de.")
-        options = ({} if known else {"chunk_words": CHUNK_WORDS}) | self.reading_options(
-            language, reading or {}
-        )
+        options = self.reading_options(language, reading or {})
+        if not known:
+            options.setdefault("chunk_words", CHUNK_WORDS)
         key = [contents, options, version("simplemma")]
         if options.get("metadata"):
             (table,), table_hash = self.files(options["metadata"])
@@ -157,9 +157,7 @@ class Study:
         return str(self.path(model)) if self.path(model).is_dir() else model
 
     def embeddings(self, texts: Sequence[str], model: str, whole: bool = True) -> np.ndarray:
-        stamp = sorted(
-            (file.name, file.stat().st_size, file.stat().st_mtime) for file in self.path(model).rglob("*")
-        )
+        stamp = sorted(map(file_stamp, self.path(model).rglob("*")))
         parts = self.cache.get(
             "embeddings",
             [digest(list(texts)), model, stamp, whole],

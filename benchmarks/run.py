@@ -1,0 +1,45 @@
+"""Run the named benchmarks, or all of them, and write their tables into the docs. Run nothing else meanwhile."""
+
+import importlib
+import os
+import re
+import sys
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+# Each benchmark's module, and the page that shows its table.
+BENCHMARKS = {
+    "lda": ("lda", "performance.md"),
+    "lda_large": ("lda", "performance.md"),
+    "grid": ("lda", "performance.md"),
+    "families": ("families", "performance.md"),
+    "stages": ("stages", "performance.md"),
+    "scale": ("scale", "performance.md"),
+    "planted_k": ("planted_k", "methods.md"),
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
+    os.environ |= {"RAYON_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
+    from threadpoolctl import threadpool_limits
+
+    from topicstudy.studies.report import cell
+
+    for name in names or BENCHMARKS:
+        module, page = BENCHMARKS[name]
+        measure = getattr(importlib.import_module(module), name)
+        with threadpool_limits(1):
+            rows = measure()
+        lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(map(cell, row.values())) for row in rows)]
+        table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        print(table, flush=True)
+        text = (DOCS / page).read_text("utf-8")
+        (DOCS / page).write_text(
+            re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", table, text), "utf-8"
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,111 @@
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+
+import topicstudy as ts
+from planted import as_text, planted
+
+CORPUS, _ = planted(4, documents=60)
+
+
+def grid(study, sweeps=20):
+    return [model.fingerprint for model in study.lda_grid(CORPUS, [3, 70], 3, sweeps=sweeps)]
+
+
+def entries(root):
+    return {path: path.stat().st_mtime_ns for path in root.glob("data/cache/lda/[!.]*.zip")}
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return [model.fingerprint for model in ts.fit_lda_grid(CORPUS, topics=[3, 70], seeds=range(3), sweeps=20)]
+
+
+def test_only_damaged_entries_are_refitted(tmp_path, expected):
+    study = ts.Study("s", root=tmp_path)
+    grid(study)
+    before = entries(tmp_path)
+    truncated, flipped, *intact = before
+    truncated.write_bytes(truncated.read_bytes()[:-40])
+    flipped.write_bytes((data := flipped.read_bytes())[:900] + bytes(200) + data[1100:])
+    assert grid(study) == expected
+    assert [path for path, stamp in entries(tmp_path).items() if stamp == before[path]] == intact
+
+
+def test_a_full_disk_leaves_no_entry(tmp_path, monkeypatch, expected):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(zipfile.ZipFile, "_write_end_record", full)
+        grid(ts.Study("s", root=tmp_path))
+    assert list(tmp_path.glob("data/cache/lda/*")) == []
+    assert grid(ts.Study("s", root=tmp_path)) == expected
+
+
+def test_two_runs_share_a_cache(tmp_path, expected):
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(grid, [ts.Study(name, root=tmp_path) for name in "ab"])) == [expected] * 2
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_resumes(tmp_path, how):
+    code = "import test_cache as t, sys; t.ts.Study('s', root=sys.argv[1], jobs=2).lda_grid(t.CORPUS, [70], 10**4, sweeps=300)"
+    with subprocess.Popen(
+        [sys.executable, "-c", code, tmp_path], cwd=os.path.dirname(__file__), stderr=subprocess.DEVNULL
+    ) as run:
+        while len(entries(tmp_path)) < 3 and run.poll() is None:
+            time.sleep(0.05)
+        run.send_signal(how)
+        assert run.wait(60) != 0
+    finished = entries(tmp_path)
+    models = ts.Study("s", root=tmp_path).lda_grid(CORPUS, [70], len(finished) + 2, sweeps=300)
+    assert finished.items() < entries(tmp_path).items()
+    assert models[0].fingerprint == ts.fit_lda(CORPUS, topics=70, sweeps=300).fingerprint
+
+
+def test_editing_a_stop_list_or_a_text_is_noticed(tmp_path):
+    study, texts = ts.Study("s", root=tmp_path), as_text(CORPUS)
+
+    def vocabulary(stop_word, extra):
+        (tmp_path / "stop.txt").write_text(stop_word)
+        pd.DataFrame({"text": [*texts, f"apple {extra}"]}).to_csv(tmp_path / "t.csv", index=False)
+        (model,) = study.lda_grid(
+            study.corpus("t.csv", "en", {"extra_stop_words": "stop.txt"}), [1], 1, sweeps=1
+        )
+        return {"apple", "pear", "plum"} & set(model.top_words(1000)[0])
+
+    assert [vocabulary("", "pear"), vocabulary("apple", "pear"), vocabulary("apple", "plum")] == [
+        {"apple", "pear"},
+        {"pear"},
+        {"plum"},
+    ]
+
+
+def test_dask_gives_the_same_models_when_a_worker_is_killed(tmp_path):
+    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    options = {"topics": [3, 70], "seeds": range(12), "sweeps": 400}
+    local = [model.fingerprint for model in ts.fit_lda_grid(CORPUS, **options)]
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        distributed.Client(cluster) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        victim = min(client.run(os.getpid).values())
+        study = ts.Study("s", root=tmp_path, jobs=cluster.scheduler_address)
+        running = pool.submit(study.lda_grid, CORPUS, options["topics"], 12, sweeps=400)
+        while not entries(tmp_path) and not running.done():
+            time.sleep(0.01)
+        os.kill(victim, signal.SIGKILL)
+        assert len(entries(tmp_path)) < 24
+        assert [model.fingerprint for model in running.result(300)] == local
