@@ -1,4 +1,6 @@
-"""Each model family beside its peers on SQuAD dev: fit time, inference time and mean rank of every tenth question."""
+"""Each model family beside its peers on SQuAD dev: fit time, inference time and mean rank of every tenth
+question.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -16,7 +18,7 @@ from topicstudy.measures.ranking import by_cosine, by_topics, ranks
 from topicstudy.models.vectors import word_vectors
 from topicstudy.studies.comparison import load_collection
 
-GAUSSIAN_SWEEPS = 20
+GAUSSIAN_SWEEPS = 10
 
 
 @cache
@@ -60,6 +62,7 @@ def _fitted(model: Any, *arguments: Any, **options: Any) -> Any:
 def families() -> Rows:
     texts = squad().corpus
     documents, vectors = list(texts.tokens.as_lists()), word_vectors(texts)
+    vectors = (vectors - vectors.mean(axis=0)) / vectors.std()  # on unit vectors topica collapses
     fits: dict[tuple[str, str], Callable[[], Any]] = {}
     for k in (20, 40):
         fits[f"LDA, K={k}", "ours"] = lambda k=k: ts.fit_lda(texts, topics=k, sweeps=500)

@@ -1,4 +1,7 @@
-"""Run the named benchmarks, or all of them, and write their tables into the docs. Run nothing else meanwhile."""
+"""Run the named benchmarks, or all of them, and write their tables into the docs.
+
+Run nothing else meanwhile.
+"""
 
 import importlib
 import os

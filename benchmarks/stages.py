@@ -76,7 +76,10 @@ def clusters() -> Rows:
     rows = []
     for name, scorer in scorers.items():
         scoring, scores = timed(lambda scorer=scorer: [scorer(points, own) for own in labels])
-        quality = f"{same} of 48 clusterings equal; DBCV within {np.abs(np.array(scores) - found['dbcv']).max():.0e}"
+        quality = (
+            f"{same} of 48 clusterings equal; DBCV within"
+            f" {np.abs(np.array(scores) - found['dbcv']).max():.0e}"
+        )
         rows.append(
             _row("48 cells, 10,000 points in 5-D", f"hdbscan + {name}", ours, fitting + scoring, quality)
         )

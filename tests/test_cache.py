@@ -58,7 +58,10 @@ def test_two_runs_share_a_cache(tmp_path, expected):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes(tmp_path, how):
-    code = "import test_cache as t, sys; t.ts.Study('s', root=sys.argv[1], jobs=2).lda_grid(t.CORPUS, [70], 10**4, sweeps=300)"
+    code = (
+        "import test_cache as t, sys; t.ts.Study('s', root=sys.argv[1], jobs=2).lda_grid(t.CORPUS, [70],"
+        " 10**4, sweeps=300)"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", code, tmp_path], cwd=os.path.dirname(__file__), stderr=subprocess.DEVNULL
     ) as run:

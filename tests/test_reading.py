@@ -87,20 +87,29 @@ def test_a_table_reads_the_same_however_it_was_saved(name, tmp_path):
     assert content(read(write(tmp_path / "Über uns", {name: VARIANTS[name]}))) == content(read(TABLE))
 
 
+def test_a_header_is_told_from_data(tmp_path):
+    bare = write(tmp_path, {"bare.csv": "Tier;Der Hund bellt laut im Hof\nTier;Die Katze schläft im Korb\n"})
+    assert read(bare, label="1").labels.tolist() == ["Tier", "Tier"]
+    survey = write(
+        tmp_path, {"survey.csv": f"id;{'Was meinen Sie dazu? ' * 5}\nx;Der Hund bellt laut im Hof\n"}
+    )
+    assert read(survey).ids == ["x"]
+
+
 def test_stray_quotation_marks_in_a_tsv_swallow_no_rows(tmp_path):
     path = write(tmp_path, {"t.tsv": 'id\ttext\n1\t"Hunde bellen\n2\tKatzen\n3\tIgel schlafen"\n'})
     assert read(path).ids == ["1", "2", "3"]
 
 
 def test_excel_with_a_title_notes_and_dates(tmp_path):
-    dated = TABLE.assign(Date=[pd.Timestamp("2019-03-04"), "4.3.2020", None])
+    dated = TABLE.assign(Date=[pd.Timestamp("2019-03-04"), "4.3.2020", 44200])
     with pd.ExcelWriter(tmp_path / "texts.xlsx") as book:
         pd.DataFrame({"About": ["Collected in spring"]}).to_excel(book, sheet_name="Notes", index=False)
         dated.to_excel(book, sheet_name="Data", index=False, startrow=3, startcol=1)
         book.sheets["Data"]["A1"] = "My corpus"
     corpus = read(tmp_path / "texts.xlsx")
     assert content(corpus) == content(read(TABLE))
-    assert corpus.metadata["year"].fillna("?").tolist() == ["2019", "2020", "?"]
+    assert corpus.metadata["year"].fillna("?").tolist() == ["2019", "2020", "2021"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -132,12 +141,15 @@ def test_a_dropped_document_is_listed_and_shifts_no_metadata(tmp_path):
     assert (corpus.steps["words read"], corpus.steps["without stop words"]) == (10, 6)
 
 
-TEI = """<?xml version="1.0" encoding="ISO-8859-1"?><TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
-<titleStmt><title>Das Tal</title><author>Unbekannt</author></titleStmt><publicationStmt><date when="2021"/></publicationStmt>
+TEI = """<?xml version="1.0" encoding="ISO-8859-1"?><TEI xmlns="http://www.tei-c.org/ns/1.0">
+<teiHeader><fileDesc>
+<titleStmt><title>Das Tal</title><author>Unbekannt</author></titleStmt>
+<publicationStmt><date when="2021"/></publicationStmt>
 <sourceDesc><bibl><date when="1850-02-01"/></bibl></sourceDesc></fileDesc></teiHeader>
 <text><front><p>Widmung</p></front><body><head>Anfang</head><p>Die <hi>M</hi>ühle<note>Fußnote</note> am
 Wasser<lb break="no"/>
-fall <choice><sic>stnad</sic><corr>stand</corr></choice><!-- no --> <fw>12</fw>still.</p><l>Berg</l><l>Wald</l></body></text></TEI>"""
+fall <choice><sic>stnad</sic><corr>stand</corr></choice><!-- no --> <fw>12</fw>still.</p>
+<l>Berg</l><l>Wald</l></body></text></TEI>"""
 
 
 def test_tei_keeps_the_body_and_the_source_date(tmp_path):
@@ -224,7 +236,10 @@ def test_bad_files_name_themselves_and_the_cause(name, tmp_path):
 
 def test_xml_and_archives_cannot_reach_outside(tmp_path):
     secret = write(tmp_path, {"secret.txt": "Geheimnis"})
-    entity = f'<!DOCTYPE TEI [<!ENTITY s SYSTEM "{secret.as_uri()}">]><TEI><text><body>Hund &s;</body></text></TEI>'
+    entity = (
+        f'<!DOCTYPE TEI [<!ENTITY s SYSTEM "{secret.as_uri()}">]><TEI><text><body>Hund'
+        " &s;</body></text></TEI>"
+    )
     with pytest.raises(ts.InputError, match="Entity 's'"):
         read(write(tmp_path, {"entity.xml": entity}))
     (tmp_path / "inner").mkdir()

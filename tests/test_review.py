@@ -11,6 +11,7 @@ import topicstudy as ts
 from planted import planted
 from topicstudy.cli import main
 from topicstudy.review import agreement, hints, sheets, viewer
+from topicstudy.studies.topic_review import returned_sheets
 
 BOOK = sheets.read_codebook()
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "=cmd|calc", "<!--<script>"]
@@ -26,9 +27,12 @@ def by_hand(counts, words):
     """A model with one document for each topic."""
     corpus = ts.Corpus.from_tokens([np.repeat(words, row) for row in counts])
     documents = sparse.csr_array(np.diag(np.sum(counts, axis=1)))
-    return ts.TopicModel(
-        "LDA", words, corpus.ids, sparse.csr_array(counts), documents, np.full(len(counts), 0.1), 0.01
-    ), corpus
+    return (
+        ts.TopicModel(
+            "LDA", words, corpus.ids, sparse.csr_array(counts), documents, np.full(len(counts), 0.1), 0.01
+        ),
+        corpus,
+    )
 
 
 def coded(model, classes, **columns):
@@ -130,6 +134,15 @@ def test_a_bad_row_is_named(fitted, tmp_path, column, value, message):
         codes_in(tmp_path, fitted[0])
 
 
+def test_a_sheet_filled_in_where_it_was_written_is_not_overwritten(fitted, tmp_path):
+    study = ts.Study("s", root=tmp_path)
+    sheets.write_workbook(study.figures / "review/blank.xlsx", coded(fitted[0], ""), BOOK)
+    assert returned_sheets(study).empty
+    sheets.write_workbook(study.figures / "review/blank.xlsx", coded(fitted[0], "good"), BOOK)
+    with pytest.raises(ts.InputError, match="has codes in it"):
+        returned_sheets(study)
+
+
 def test_two_versions_of_a_sheet_must_not_contradict_each_other(fitted, tmp_path):
     for name in ("x.csv", "x (1).csv"):
         coded(fitted[0], "good").to_csv(tmp_path / name, index=False)
@@ -194,7 +207,8 @@ def test_coding_in_the_browser_reaches_the_notebook(page, tmp_path, monkeypatch)
     corpus, _ = planted(6, documents=120)
     pd.DataFrame({"text": corpus.texts}).to_csv(tmp_path / "texts.csv", index=False)
     (tmp_path / "s.yaml").write_text(
-        "corpus: texts.csv\nlanguage: en\nreading: {lemmatised: true}\nreview_topics: [6]\nsweeps: 50\nimage_formats: []"
+        "corpus: texts.csv\nlanguage: en\nreading: {lemmatised: true}\nreview_topics: [6]\nsweeps:"
+        " 50\nimage_formats: []"
     )
     monkeypatch.chdir(tmp_path)
     assert main(["run", "s.yaml", "--only", "4"]) == 0

@@ -95,7 +95,10 @@ def test_only_the_default_study_falls_back(project, monkeypatch, capsys):
 
 
 def test_a_whole_study_gives_identical_tables_with_one_and_two_jobs(project):
-    grid = "n_neighbors: [15]\nn_components: [2]\nmin_cluster_sizes: [4, 8]\nmin_samples: [1, 3]\nimage_formats: []\n"
+    grid = (
+        "n_neighbors: [15]\nn_components: [2]\nmin_cluster_sizes: [4, 8]\nmin_samples: [1, 3]\nimage_formats:"
+        " []\n"
+    )
     (project / "s.yaml").write_text(SMALL + grid)
     tables = []
     for jobs in "12":
@@ -139,11 +142,17 @@ def test_the_wheel_runs_from_an_empty_folder_without_the_embedding_stack(project
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
     )
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), site, "zip")
-    hide = "import sys; sys.modules.update(dict.fromkeys(['torch', 'bertopic', 'umap', 'hdbscan', 'sentence_transformers']))"
+    hide = (
+        "import sys; sys.modules.update(dict.fromkeys(['torch', 'bertopic', 'umap', 'hdbscan',"
+        " 'sentence_transformers']))"
+    )
     (site / "sitecustomize.py").write_text(hide)
 
     def topicstudy(*arguments):
-        code = f"import sys, topicstudy.cli as c; assert c.__file__.startswith({str(site)!r}); sys.exit(c.main())"
+        code = (
+            f"import sys, topicstudy.cli as c; assert c.__file__.startswith({str(site)!r});"
+            " sys.exit(c.main())"
+        )
         done = subprocess.run(
             [sys.executable, "-c", code, *arguments],
             env=os.environ | {"PYTHONPATH": str(site)},

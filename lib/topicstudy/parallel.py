@@ -43,7 +43,9 @@ def progress(description: str, total: float, hidden: bool = False) -> tqdm:
 
 
 def steps(description: str, count: int) -> Iterator[int]:
-    """``range(count)`` with progress: on the bar of the running task, which may be cancelled here, or on its own."""
+    """``range(count)`` with progress: on the bar of the running task, which may be cancelled here, or on
+    its own.
+    """
     report = getattr(_current, "report", None)
     with progress(description, count, hidden=report is not None) as bar:
         for step in range(count):
@@ -134,7 +136,7 @@ def _run_on_cluster(
     except (OSError, ValueError) as error:
         raise InputError(f"jobs: no Dask scheduler answers at {address} ({error}).") from None
     with client:
-        # As a task's result rather than scattered data, it reaches each worker once and survives a lost worker.
+        # As a task's result, it reaches each worker once and, unlike scattered data, survives a lost one.
         held = client.compute(dask.delayed(lambda: shared, pure=False)())
         futures = (
             client.submit(_run_alone, function, held, *numbered, pure=False) for numbered in enumerate(tasks)

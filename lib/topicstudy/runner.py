@@ -45,7 +45,8 @@ def load_study(study: str) -> dict[str, Any]:
     path = named.get(study, Path(study))
     if not path.is_file():
         raise InputError(
-            f"There is no study {study!r}. {suggestion(study, sorted(named))} For your own texts, use --corpus."
+            f"There is no study {study!r}. {suggestion(study, sorted(named))} For your own texts, use"
+            " --corpus."
         )
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"{path.name} is not a study file (.yaml). For texts, use --corpus {study}.")
@@ -99,7 +100,10 @@ def run(
     except Unreachable as error:
         if not fallback:
             raise
-        notice = f"NOTE: the {study} study's data cannot be reached. {error}\nThe {fallback} study takes its place; figures/{study}/ is left as it is."
+        notice = (
+            f"NOTE: the {study} study's data cannot be reached. {error}\nThe {fallback} study takes its"
+            f" place; figures/{study}/ is left as it is."
+        )
         print(notice, flush=True)
         run(fallback, overrides, only=only)
         print(notice)

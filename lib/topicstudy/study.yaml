@@ -28,7 +28,7 @@ reading:
 
 # 2. Tuning BERTopic
 # wanted_topics: [10, 30]
-# embedding_words: null            # embed all documents rather than a sample of 500,000 words
+# embedding_words: null            # embed all documents rather than a sample of 400,000 words
 
 # 3. Which model finds the right document?
 # questions: [questions.csv]       # columns: question, document

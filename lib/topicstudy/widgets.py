@@ -23,15 +23,19 @@ def _output(title: str, result: go.Figure | pd.DataFrame) -> dict[str, Any]:
 
 
 def explore(view: Callable[..., dict[str, Any]], **choices: Sequence[Any] | str) -> ipywidgets.Widget:
-    """A slider for each list and a box for each string. ``view`` turns their values into titled tables and figures.
+    """A slider for each list and a box for each string.
+
+    ``view`` turns their values into titled tables and figures.
 
     Results are assigned to the output rather than captured, which papermill would have to wait for.
     """
     common = {"continuous_update": False, "style": {"description_width": "9em"}, "layout": {"width": "36em"}}
     controls = {
-        name: ipywidgets.Text(choice, description=name, **common)
-        if isinstance(choice, str)
-        else ipywidgets.SelectionSlider(options=list(choice), description=name, **common)
+        name: (
+            ipywidgets.Text(choice, description=name, **common)
+            if isinstance(choice, str)
+            else ipywidgets.SelectionSlider(options=list(choice), description=name, **common)
+        )
         for name, choice in choices.items()
     }
     output = ipywidgets.Output()
@@ -49,5 +53,6 @@ def explore(view: Callable[..., dict[str, Any]], **choices: Sequence[Any] | str)
 def framed(page: str) -> HTML:
     """A whole page inside a notebook, with its styles and keys kept to itself."""
     return HTML(
-        f'<div><iframe srcdoc="{html.escape(page)}" style="width: 100%; height: 820px; border: 1px solid #ccc"></iframe></div>'
+        f'<div><iframe srcdoc="{html.escape(page)}" style="width: 100%; height: 820px; border: 1px solid'
+        ' #ccc"></iframe></div>'
     )

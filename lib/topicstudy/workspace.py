@@ -11,7 +11,18 @@ from .parallel import run_tasks
 from .storage import digest, read_bundle, write_bundle
 
 # Raise a kind's number whenever the same inputs would give another result.
-ALGORITHM_VERSIONS: dict[str, int] = {}
+ALGORITHM_VERSIONS = {
+    "corpus": 1,
+    "reference": 1,
+    "lda": 1,
+    "svm": 1,
+    "embeddings": 1,
+    "umap": 1,
+    "clusters": 1,
+    "fits": 1,
+    "ranks": 1,
+    "weights": 1,
+}
 
 Parts = dict[str, Any]
 
@@ -36,7 +47,7 @@ class Cache:
     folder: Path
 
     def _path(self, kind: str, key: Any) -> Path:
-        return self.folder / kind / f"{digest(ALGORITHM_VERSIONS.get(kind, 1), key)[:32]}.zip"
+        return self.folder / kind / f"{digest(ALGORITHM_VERSIONS[kind], key)[:32]}.zip"
 
     def read(self, kind: str, key: Any) -> Parts | None:
         """None for a missing or damaged entry, which is then computed again."""
@@ -62,7 +73,9 @@ class Cache:
         tasks: Sequence[Any],
         **how: Any,
     ) -> list[Parts]:
-        """``function(shared, task)`` for every task, computing in parallel what is not cached under its key."""
+        """``function(shared, task)`` for every task, computing in parallel what is not cached under its
+        key.
+        """
         found: list[Any] = [self.read(kind, key) for key in keys]
         missing = [index for index, parts in enumerate(found) if parts is None]
         for number, parts in run_tasks(function, shared, [tasks[index] for index in missing], **how):

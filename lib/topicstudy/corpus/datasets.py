@@ -67,7 +67,9 @@ def _checksum(path: Path) -> str:
 
 
 def fetch(name: str, folder: Path) -> Path:
-    """The checked file, from TOPICSTUDY_DATA (a folder or a mirror's address), ``folder``, or its publisher."""
+    """The checked file, from TOPICSTUDY_DATA (a folder or a mirror's address), ``folder``, or its
+    publisher.
+    """
     import pooch
 
     (url, expected), elsewhere = SOURCES[name], os.environ.get("TOPICSTUDY_DATA", "")
@@ -81,7 +83,8 @@ def fetch(name: str, folder: Path) -> Path:
             pooch.retrieve(url, None, name, folder, downloader=pooch.HTTPDownloader(timeout=(3, 10)))
         except OSError as error:
             raise Unreachable(
-                f"{name} cannot be downloaded from {url}. Put it into {folder}, or set TOPICSTUDY_DATA to its folder."
+                f"{name} cannot be downloaded from {url}. Put it into {folder}, or set TOPICSTUDY_DATA to its"
+                " folder."
             ) from error
     if _checksum(path) != expected:
         raise InputError(f"{path} has the wrong checksum. Delete it and try again.")

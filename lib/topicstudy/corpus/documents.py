@@ -9,11 +9,10 @@ import pandas as pd
 
 from ..errors import InputError, suggestion
 from .files import decode, is_collection, read_files
-from .tables import TABLES, find_column, from_frame, named_column, read_table, suffix_of
+from .tables import TABLES, TEXT_COLUMNS, find_column, from_frame, named_column, read_table, suffix_of
 from .tei import read_tei
 from .text import normalise
 
-TEXT_COLUMNS = ("text", "body", "content", "fulltext", "inhalt", "volltext", "teksti")
 ID_COLUMNS = ("id", "doc_id", "document_id")
 LABEL_COLUMNS = ("label", "class", "category")
 LINE_FORMATS = ("whole", "documents", "mallet")
@@ -81,13 +80,18 @@ def read_documents(
     for file, extra in tables.items():
         table = _joined(table, extra, file, dropped)
     if (date := find_column(table, ["date", "datum"])) and not find_column(table, ["year"]):
-        table["year"] = (
-            table[date].astype("str").str.extract(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)")[0]
-        )
+        table["year"] = _years(table[date].astype("str"))
     label = named_column(table, label, "label", name) if label else find_column(table, LABEL_COLUMNS)
     if label:
         table[label] = one_spelling(table[label])
     return Documents(texts, table, label, dropped)
+
+
+def _years(dates: pd.Series) -> pd.Series:
+    """Four digits are the year in any spelling of a date. Five alone are Excel's count of days."""
+    days = pd.to_numeric(dates.where(dates.str.fullmatch(r"\d{5}(\.\d+)?")))
+    counted = pd.to_datetime(days, unit="D", origin="1899-12-30").dt.strftime("%Y")
+    return dates.str.extract(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)")[0].where(days.isna(), counted)
 
 
 def one_spelling(values: pd.Series) -> pd.Series:
@@ -187,7 +191,9 @@ def _ids(table: pd.DataFrame, column: str | None, name: str) -> pd.Index:
 def _joined(
     table: pd.DataFrame, extra: pd.DataFrame, file: str, dropped: list[tuple[str, str]]
 ) -> pd.DataFrame:
-    """Add metadata by the column that names the most documents: by id, file name or name without its ending."""
+    """Add metadata by the column that names the most documents: by id, file name or name without its
+    ending.
+    """
     names = pd.Series(table.index.str.casefold(), table.index)
     files = names.str.replace(r".*/", "", regex=True)
     stems = [spelling.str.replace(r"\.\w{2,4}$", "", regex=True) for spelling in (names, files)]
@@ -200,7 +206,8 @@ def _joined(
     spelling, keys = max(options, key=lambda option: option[0].isin(option[1]).sum())
     if not spelling.isin(keys).any():
         raise InputError(
-            f"No column of {file} names the documents (such as {table.index[0]!r}), so it cannot serve as metadata."
+            f"No column of {file} names the documents (such as {table.index[0]!r}), so it cannot serve as"
+            " metadata."
         )
     if (repeated := keys.duplicated() & keys.notna()).any():
         raise InputError(f"{file}, row {repeated.idxmax()}: {keys[repeated.idxmax()]!r} is listed twice.")

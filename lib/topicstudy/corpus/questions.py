@@ -38,7 +38,9 @@ class Collection:
 
 
 def read_questions(path: Path, legacy: str) -> tuple[pd.DataFrame | None, pd.DataFrame]:
-    """The paragraphs, if the file has SQuAD's format and brings its own, and a table of question and document."""
+    """The paragraphs, if the file has SQuAD's format and brings its own, and a table of question and
+    document.
+    """
     data = path.read_bytes()
     if suffix_of(path.name) == ".json" and '"paragraphs"' in (text := decode(path.name, data, legacy)):
         try:
@@ -68,7 +70,9 @@ def read_questions(path: Path, legacy: str) -> tuple[pd.DataFrame | None, pd.Dat
 
 
 def collect(corpus: Corpus, table: pd.DataFrame, source: str) -> Collection:
-    """Questions about a document that was dropped cannot be answered, and are listed as dropped themselves."""
+    """Questions about a document that was dropped cannot be answered, and are listed as dropped
+    themselves.
+    """
     answers = pd.Index(corpus.ids).get_indexer(table["document"])
     lost = table["document"].isin(corpus.dropped["id"]).to_numpy()
     for row, document in table["document"][(answers < 0) & ~lost].head(1).items():
@@ -85,7 +89,10 @@ def collect(corpus: Corpus, table: pd.DataFrame, source: str) -> Collection:
 
 
 def _take_out(text: str, random: np.random.Generator) -> tuple[str, str]:
-    """A sentence of 8 to 40 words and the rest. A text without such sentences gives a run of words instead."""
+    """A sentence of 8 to 40 words and the rest.
+
+    A text without such sentences gives a run of words instead.
+    """
     parts = _SENTENCE_END.split(text)
     usable = [n for n, sentence in enumerate(parts) if 8 <= len(sentence.split()) <= 40]
     if len(parts) < 3 or not usable:

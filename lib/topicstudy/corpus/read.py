@@ -68,7 +68,8 @@ def read_corpus(
     lines: for a single text file, "whole", "documents" (one on each line) or "mallet".
     encoding: of files that are not Unicode; by default the language's Windows code page.
     chunk_words: cut works of over five times this length into parts of about this length.
-    min_documents, max_share: keep words found in at least this many, and at most this share, of the documents.
+    min_documents, max_share: keep words found in at least this many, and at most this share, of the
+    documents.
     """
     language = check_language(language)
     whole_number("min_documents", min_documents, 1)

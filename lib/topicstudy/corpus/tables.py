@@ -1,4 +1,7 @@
-"""Tables as people save them. Cells become text, blank cells are missing, and the index is the file's row number."""
+"""Tables as people save them.
+
+Cells become text, blank cells are missing, and the index is the file's row number.
+"""
 
 import csv
 import io
@@ -17,6 +20,8 @@ from .text import normalise
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".parquet", *SPREADSHEETS)
+
+TEXT_COLUMNS = ("text", "body", "content", "fulltext", "inhalt", "volltext", "teksti")
 
 _DIALECTS = [(separator, quote) for quote in ('"', "'") for separator in "\t;,|"] + [("\t", None)]
 _SAMPLE_ROWS = 200
@@ -185,16 +190,19 @@ def _split(name: str, text: str) -> list[list[str]]:
 
 
 def _from_rows(name: str, rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
-    """Skip titles and blank rows, and take the first full row as the header unless it is prose."""
+    """Skip titles and blank rows, and take the first full row as the header unless it looks like data."""
     cells = pd.DataFrame(list(rows), index=range(1, len(rows) + 1), dtype=object).map(_cell)
     cells = cells.dropna(how="all").dropna(how="all", axis=1)
     if cells.empty:
         raise InputError(f"{name} is empty.")
     filled = cells.notna().sum(axis=1)
-    usual = int(filled.median())
-    start = filled.index[filled >= max(usual - 1, min(filled.head(20).max(), 2))][0]
+    full = filled.index[filled >= max(int(filled.median()) - 1, min(filled.head(20).max(), 2))]
+    named = cells.loc[full[:20]].map(simplified).isin({*TEXT_COLUMNS, "id"}).any(axis=1)
+    start = named.idxmax()
     header, body = cells.loc[start], cells.loc[start:].iloc[1:]
-    if header.dropna().str.len().max() > _LONGEST_HEADING:
+    body = body[~(body.fillna("") == header.fillna("")).all(axis=1)]  # files pasted together repeat it
+    is_data = header.dropna().str.len().max() > _LONGEST_HEADING or (body == header).any(axis=None)
+    if is_data and not named.any():
         header, body = pd.Series([str(n + 1) for n in range(len(header))], header.index), cells.loc[start:]
     beyond = body.loc[:, header.last_valid_index() :].iloc[:, 1:].notna().any(axis=1)
     if beyond.any():
@@ -202,6 +210,5 @@ def _from_rows(name: str, rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
             f"{name}, row {beyond.idxmax()}: more cells than the header in row {start} has. "
             "Name every column, and put text that contains the separator in quotation marks."
         )
-    body = body[~(body.fillna("") == header.fillna("")).all(axis=1)]
     names = [heading if pd.notna(heading) else f"column {n + 1}" for n, heading in enumerate(header)]
     return as_text_table(body.set_axis(names, axis=1), name)

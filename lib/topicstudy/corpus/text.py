@@ -67,7 +67,10 @@ def parse_word_list(text: str) -> list[str]:
 
 
 def general_stop_words(language: str) -> list[str]:
-    """Our own lists hold function words only. The English one of stopwords-iso drops "research" and "world"."""
+    """Our own lists hold function words only.
+
+    The English one of stopwords-iso drops "research" and "world".
+    """
     own = files(__package__) / "stop_words" / f"{language}.txt"
     if own.is_file():
         return parse_word_list(own.read_text(encoding="utf-8"))

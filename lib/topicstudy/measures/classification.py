@@ -1,4 +1,6 @@
-"""How well a linear SVM recovers the known classes from a set of features, on folds that every model shares."""
+"""How well a linear SVM recovers the known classes from a set of features, on folds that every model
+shares.
+"""
 
 import warnings
 from typing import Any, NamedTuple
@@ -26,7 +28,8 @@ class Folds(NamedTuple):
 def make_folds(corpus: Corpus, count: int = 10) -> Folds | None:
     """Stratified folds that keep works and duplicates together; None if there are no two usable classes.
 
-    A class needs as many separate works as there are folds. If fewer than two have that, there are fewer folds.
+    A class needs as many separate works as there are folds. If fewer than two have that, there are
+    fewer folds.
     """
     if corpus.labels is None:
         return None

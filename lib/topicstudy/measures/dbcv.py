@@ -27,7 +27,8 @@ def dbcv(points: ArrayLike, labels: ArrayLike, *, known: dict[bytes, Cluster] | 
     coordinates, names = np.asarray(points, float), np.asarray(labels)
     if coordinates.ndim != 2 or names.shape != coordinates.shape[:1] or not np.isfinite(coordinates).all():
         raise InputError(
-            f"dbcv needs finite points in rows, and a label for each; got {coordinates.shape} and {names.shape}."
+            f"dbcv needs finite points in rows, and a label for each; got {coordinates.shape} and"
+            f" {names.shape}."
         )
     known = {} if known is None else known
     order = np.argsort(names, kind="stable")

@@ -1,4 +1,6 @@
-"""Document-completion perplexity, which compares across models: guess half of a new document from its other half."""
+"""Document-completion perplexity, which compares across models: guess half of a new document from its
+other half.
+"""
 
 from dataclasses import replace
 
@@ -13,7 +15,10 @@ BLOCK = 4_000_000  # numbers held at a time
 
 
 def hold_out(corpus: Corpus, share: float = 0.1, seed: int = 0) -> tuple[Corpus, Corpus]:
-    """Training and test documents. Works and duplicates stay together; the vocabulary is the training part's."""
+    """Training and test documents.
+
+    Works and duplicates stay together; the vocabulary is the training part's.
+    """
     groups = np.random.default_rng(seed).permutation(corpus.groups.max() + 1)
     if len(groups) < 2:  # a single work can only be split between its parts
         test = np.random.default_rng(seed).permutation(len(corpus)) < max(share * len(corpus), 1)

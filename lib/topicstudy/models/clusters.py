@@ -27,7 +27,10 @@ class Cut(NamedTuple):
 
 
 class Neighbours:
-    """Exact cosine neighbours, found once for all maps. It also serves UMAP as its index for new documents."""
+    """Exact cosine neighbours, found once for all maps.
+
+    It also serves UMAP as its index for new documents.
+    """
 
     _angular_trees = True  # UMAP reads this of its index
 
@@ -78,7 +81,10 @@ def make_hdbscan(cut: Cut, **options: Any) -> Any:
 
 
 def cluster_all(points: np.ndarray, cuts: Sequence[Cut]) -> Iterator[np.ndarray]:
-    """hdbscan's labels for each cut. A spanning tree depends on ``min_samples`` alone, so it is built once."""
+    """hdbscan's labels for each cut.
+
+    A spanning tree depends on ``min_samples`` alone, so it is built once.
+    """
     from hdbscan._hdbscan_tree import compute_stability, condense_tree, get_clusters
 
     trees: dict[int, np.ndarray] = {}

@@ -20,7 +20,10 @@ from .sampler import log_likelihoods, tally
 
 
 def read_mallet_state(path: str | Path, *, ids: Sequence[str] | None = None) -> TopicModel:
-    """Read the file that ``--output-state`` writes. It does not name the documents; ``ids`` does, in MALLET's order."""
+    """Read the file that ``--output-state`` writes.
+
+    It does not name the documents; ``ids`` does, in MALLET's order.
+    """
     try:
         with gzip.open(path, "rt", encoding="utf-8") as state:
             _, alpha_line, beta_line = (state.readline() for _ in range(3))

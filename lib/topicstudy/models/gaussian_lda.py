@@ -16,13 +16,15 @@ from .model import TopicModel, check_fit
 from .sampler import tally, token_rows
 from .vectors import Vectors, word_vectors
 
-KAPPA = 0.1
+# The authors' prior, κ = 0.1 and Ψ = 3D·I, applied to vectors scaled to unit variance.
+KAPPA, SCATTER = 0.1, 3
 
 
 def fit_gaussian_lda(
-    corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 100, vectors: Vectors = None
+    corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 50, vectors: Vectors = None
 ) -> TopicModel:
-    """vectors: a word2vec or GloVe file, a mapping, or an array in the vocabulary's order; by default trained here.
+    """vectors: a word2vec or GloVe file, a mapping, or an array in the vocabulary's order; by default
+    trained here.
 
     Words without a vector are left out. ``details["means"]`` holds the topics' centres.
     """
@@ -82,11 +84,13 @@ def _start(points: np.ndarray, words: np.ndarray, topics: int, random: np.random
 def _gaussian(
     points: np.ndarray, counts: sparse.csr_array, random: np.random.Generator | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A topic's mean and its precision's Cholesky factor, under the prior NIW(0, κ, ν = D + 2, I)."""
+    """A topic's mean and its precision's Cholesky factor, under the prior NIW(0, κ, ν = D + 2, Ψ)."""
     own, dimensions = points[counts.indices], points.shape[1]
     kappa, freedom = KAPPA + counts.data.sum(), dimensions + 2 + counts.data.sum()
     mean = counts.data @ own / kappa
-    scatter = np.eye(dimensions) + (own.T * counts.data) @ own - kappa * np.outer(mean, mean)
+    scatter = (
+        SCATTER * dimensions * np.eye(dimensions) + (own.T * counts.data) @ own - kappa * np.outer(mean, mean)
+    )
     if random is None:
         return mean, np.linalg.cholesky(freedom * np.linalg.inv(scatter))
     factor = np.linalg.cholesky(

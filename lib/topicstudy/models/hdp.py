@@ -25,7 +25,7 @@ SIMILAR = 0.7  # cosine of two topics' words or documents from which they may be
 IN_USE = 25  # tokens that a topic needs to count as in use; 1% of a corpus too small for that
 
 
-def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 1000, max_topics: int = 2000) -> TopicModel:
+def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 500, max_topics: int = 2000) -> TopicModel:
     """Infer the topics and their number. The model holds those in use, largest first.
 
     Both concentrations are sampled and β is fitted, since any fixed value would dictate the number.

@@ -53,7 +53,10 @@ def fit_lda_grid(
     jobs: Jobs = None,
     **priors: Any,
 ) -> list[TopicModel]:
-    """One model for each number of topics and each seed, ordered by topics first. Each equals ``fit_lda``'s."""
+    """One model for each number of topics and each seed, ordered by topics first.
+
+    Each equals ``fit_lda``'s.
+    """
     for name, values in (("topics", topics), ("seeds", seeds)):
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"{name} must be a list of whole numbers, such as [10, 20]; got {values!r}.")

@@ -76,7 +76,10 @@ class TopicModel:
         return lists
 
     def infer(self, corpus: Corpus) -> np.ndarray:
-        """Topic shares of other documents, (documents, K). Words are matched by spelling; unknown ones are skipped."""
+        """Topic shares of other documents, (documents, K).
+
+        Words are matched by spelling; unknown ones are skipped.
+        """
         return self.infer_counts(corpus.counts_in(self.vocabulary))
 
     def infer_counts(self, counts: sparse.csr_array) -> np.ndarray:

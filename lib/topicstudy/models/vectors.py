@@ -39,7 +39,10 @@ def _options(corpus: Corpus, seed: int) -> dict[str, int]:
 def word_vectors(
     corpus: Corpus, source: Vectors = None, *, seed: int = 0, dimensions: int = 50
 ) -> np.ndarray:
-    """(V, dimensions), with NaN for a word that the source lacks. Without a source, skip-gram Word2Vec is trained."""
+    """(V, dimensions), with NaN for a word that the source lacks.
+
+    Without a source, skip-gram Word2Vec is trained.
+    """
     from gensim.models import KeyedVectors, Word2Vec
 
     if isinstance(source, np.ndarray):
@@ -92,7 +95,9 @@ def fit_doc2vec(corpus: Corpus, *, memory: bool, seed: int) -> dict[str, np.ndar
 
 
 def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, np.ndarray]) -> Callable[[Corpus], np.ndarray]:
-    """gensim's ``infer_vector``, except that its start depends on Python's hash, which differs in every process."""
+    """gensim's ``infer_vector``, except that its start depends on Python's hash, which differs in every
+    process.
+    """
     from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
 
     model, _ = _doc2vec_model(corpus, "words" in weights, 0)

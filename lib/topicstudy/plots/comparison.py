@@ -65,6 +65,9 @@ def rank_distribution(table: pd.DataFrame) -> go.Figure:
 def perplexity_against_coherence(table: pd.DataFrame) -> go.Figure:
     figure, family = panels(height=520), table["method"].str.replace(r",.*", "", regex=True)
     for series, (name, rows) in enumerate(table.groupby(family, sort=False)):
+        if rows["perplexity"].min() > 5 * table["unigram"].iloc[0]:  # it would squeeze all others into a line
+            name = f"{name} (off the scale: {rows['perplexity'].min():.1e})"
+            rows = rows.assign(perplexity=None)
         labels = rows["method"].str.extract(r"=(\d+)")[0].fillna("") if len(rows) > 1 else None
         style = {
             "marker": look(series)["marker"] | {"size": 11},

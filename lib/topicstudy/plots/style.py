@@ -1,4 +1,7 @@
-"""One look for every figure. Colours are Okabe and Ito's; symbols and dashes repeat them for greyscale."""
+"""One look for every figure.
+
+Colours are Okabe and Ito's, then Tol's; symbols and dashes repeat them for greyscale.
+"""
 
 import html
 import itertools
@@ -13,7 +16,7 @@ from plotly.subplots import make_subplots
 
 BLUE, ORANGE, GREEN, PINK, SKY, AMBER = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
 INK, GREY, PALE = "#222222", "#8C8C8C", "#E8E8E8"
-COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, AMBER, INK)
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, AMBER, INK, "#999933", "#882255")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star")
 DASHES = ("solid", "dash", "dot", "dashdot")
 WIDTH, HEIGHT = 900, 480
@@ -41,7 +44,7 @@ TEMPLATE = go.layout.Template(
             "xanchor": "left",
             "y": 1,
             "yanchor": "top",
-            "pad": {"t": 10},
+            "pad": {"t": 14},
             "font": {"size": 18},
         },
         "legend": {

@@ -162,7 +162,9 @@ def trust(table: pd.DataFrame) -> go.Figure:
 
 
 def flow(table: pd.DataFrame) -> go.Figure:
-    """A column of topics for each K, each joined to the topic of the column before that gave it most of its words."""
+    """A column of topics for each K, each joined to the topic of the column before that gave it most of
+    its words.
+    """
     columns = [rows for _, rows in table.groupby("topics")]
     tallest = max(map(len, columns))
     figure = panels(height=max(17 * tallest, 200) + 190)
@@ -227,7 +229,9 @@ def shares_by_group(table: pd.DataFrame) -> go.Figure:
         x=[f"{plain(row.group, 24)} ({row.documents})" for row in groups.itertuples()],
         y=[plain(f"{row.topic} {row.name}", 36) for row in topics.itertuples()],
         customdata=np.dstack([low, high]),
-        hovertemplate="%{y}<br>%{x}<br>%{z:.1f}% (%{customdata[0]:.1f} to %{customdata[1]:.1f})<extra></extra>",
+        hovertemplate=(
+            "%{y}<br>%{x}<br>%{z:.1f}% (%{customdata[0]:.1f} to %{customdata[1]:.1f})<extra></extra>"
+        ),
         colorscale="Blues",
         zmin=0,
         colorbar={"title": "Share, %", "thickness": 14},

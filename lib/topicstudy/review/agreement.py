@@ -47,7 +47,10 @@ def _measures(numbers: np.ndarray) -> Iterator[tuple[str, np.ndarray, Callable[[
 
 
 def agreement(codes: pd.DataFrame, models: Sequence[TopicModel]) -> pd.DataFrame:
-    """For each model and for all together, with 95% intervals from resampling topics. NaN if only one class was used."""
+    """For each model and for all together, with 95% intervals from resampling topics.
+
+    NaN if only one class was used.
+    """
     groups = [(model_name(model), codes[codes["model"] == model_id(model)]) for model in models]
     results = []
     for name, own in [*groups, ("all models", codes)] if codes["model"].nunique() > 1 else groups:

@@ -138,8 +138,8 @@ def check_codes(rows: pd.DataFrame, models: Sequence[TopicModel], codebook: Code
         earlier = codes.setdefault((model, topic, coder), code)
         if any(earlier[key] != code[key] for key in ("class", "name")):
             raise InputError(
-                f"{place}: {coder} coded topic {topic} differently in {earlier['file']}, row {earlier['row']}. "
-                "Move the older sheet into a subfolder."
+                f"{place}: {coder} coded topic {topic} differently in {earlier['file']}, row"
+                f" {earlier['row']}. Move the older sheet into a subfolder."
             )
     return pd.DataFrame(list(codes.values()), columns=rows.columns).drop(columns=["format", "row"])
 
@@ -163,6 +163,7 @@ def _check_topic(place: str, row: Mapping[str, str], words: list[list[str]] | No
     )
     if written != true:
         raise InputError(
-            f"{place}: these are not the top words of topic {number}. Was one column sorted without the others?"
+            f"{place}: these are not the top words of topic {number}. Was one column sorted without the"
+            " others?"
         )
     return int(number)

@@ -77,28 +77,59 @@ def in_words(advice: Advice, picks: pd.Series) -> Iterator[str]:
     means = advice.runs.groupby("topics").mean()
     counts, best = means.index, means.loc[advice.best]
     if len(counts) == 1:
-        yield f"Only K={advice.best} was fitted, so there is nothing to compare it with. List more values under topic_counts."
+        yield (
+            f"Only K={advice.best} was fitted, so there is nothing to compare it with. List more values under"
+            " topic_counts."
+        )
         return
     if not advice.basis:
-        yield f"There is no basis for advice, so K={advice.best} is only the grid's middle. Set seeds to 3 or more."
+        yield (
+            f"There is no basis for advice, so K={advice.best} is only the grid's middle. Set seeds to 3 or"
+            " more."
+        )
         return
     reasons = {
-        "agreement": f"runs from different random starts agree (mean cosine {best['agreement']:.2f}; about {best['dependable']:.0f} topics are dependable)",
-        "gain": f"the topics predict unseen text with {1 - np.exp(-best['gain']):.0%} lower perplexity than word frequencies alone",
+        "agreement": (
+            f"runs from different random starts agree (mean cosine {best['agreement']:.2f}; about"
+            f" {best['dependable']:.0f} topics are dependable)"
+        ),
+        "gain": (
+            f"the topics predict unseen text with {1 - np.exp(-best['gain']):.0%} lower perplexity than word"
+            " frequencies alone"
+        ),
     }
     span = f"{advice.low} to {advice.high}" if advice.low < advice.high else f"about {advice.best}"
-    yield f"Use {span} topics. K={advice.best} has the most support: there, {', and '.join(reasons[name] for name in advice.basis)}."
+    yield (
+        f"Use {span} topics. K={advice.best} has the most support: there,"
+        f" {', and '.join(reasons[name] for name in advice.basis)}."
+    )
     if "agreement" not in advice.basis:
-        yield "One seed cannot show which topics recur, so this rests on perplexity alone, which favours large K. Set seeds to 3 or more."
+        yield (
+            "One seed cannot show which topics recur, so this rests on perplexity alone, which favours large"
+            " K. Set seeds to 3 or more."
+        )
     if "gain" not in advice.basis:
-        yield "Perplexity was not measured or gains little on word frequencies, so this rests on agreement alone, which favours small K."
+        yield (
+            "Perplexity was not measured or gains little on word frequencies, so this rests on agreement"
+            " alone, which favours small K."
+        )
     if advice.best in (counts[0], counts[-1]):
-        yield f"The best value lies on the grid's edge. Add {'smaller' if advice.best == counts[0] else 'larger'} values to topic_counts before you rely on it."
+        yield (
+            "The best value lies on the grid's edge. Add"
+            f" {'smaller' if advice.best == counts[0] else 'larger'} values to topic_counts before you rely"
+            " on it."
+        )
     close = counts[means["support"] >= NEARLY * best["support"]]
     if close.min() < advice.low or close.max() > advice.high:
-        yield f"The peak is flat: values from {close.min()} to {close.max()} come within 10% of it, so your question may decide between broader and finer topics."
+        yield (
+            f"The peak is flat: values from {close.min()} to {close.max()} come within 10% of it, so your"
+            " question may decide between broader and finer topics."
+        )
     if "agreement" in advice.basis and best["dependable"] < advice.best / 2:
-        yield "Even there, fewer than half of the topics are dependable. Build an argument only on those that the table of topics marks so."
+        yield (
+            "Even there, fewer than half of the topics are dependable. Build an argument only on those that"
+            " the table of topics marks so."
+        )
     inside = picks.between(advice.low, advice.high)
     for group, opening in (
         (picks[inside], "These criteria agree"),

@@ -59,7 +59,8 @@ def _b3(e: Evidence) -> Finding:
         explained = 100 * pd.DataFrame(main).div(values.groupby(seed).var(), axis=0)
         rival = explained.drop(columns="min_cluster_size").mean().idxmax()
         texts.append(
-            f"variance of {title}: size {mean_of(explained['min_cluster_size']):.0f}%, {rival} {mean_of(explained[rival]):.0f}%"
+            f"variance of {title}: size {mean_of(explained['min_cluster_size']):.0f}%, {rival}"
+            f" {mean_of(explained[rival]):.0f}%"
         )
         parts.append(explained["min_cluster_size"].mean() > explained[rival].mean())
     return "; ".join(texts), parts
@@ -68,7 +69,10 @@ def _b3(e: Evidence) -> Finding:
 def _b4(e: Evidence) -> Finding:
     few, many = _ends(e.runs, "min_samples", "outliers")
     return (
-        f"outliers {few.mean():.0%} at the smallest and {many.mean():.0%} at the largest; change {change(few, many):+.0%}",
+        (
+            f"outliers {few.mean():.0%} at the smallest and {many.mean():.0%} at the largest; change"
+            f" {change(few, many):+.0%}"
+        ),
         [change(few, many).low > 0],
     )
 
@@ -80,7 +84,10 @@ def _b5(e: Evidence) -> Finding:
         _ends(large, "min_samples", "outliers"),
         _ends(large, "min_samples", "topics")[0].mean(),
     )
-    text = f"{topics:.1f} topics (grid mean {e.runs['topics'].mean():.1f}); outliers {mean_of(kept):.0%}, against {mean_of(shed):.0%} with large min_samples"
+    text = (
+        f"{topics:.1f} topics (grid mean {e.runs['topics'].mean():.1f}); outliers {mean_of(kept):.0%},"
+        f" against {mean_of(shed):.0%} with large min_samples"
+    )
     return text, [topics < e.runs["topics"].mean(), change(kept, shed).low > 0]
 
 
@@ -90,7 +97,10 @@ def _b6(e: Evidence) -> Finding:
     seeds = [rows for _, rows in runs.groupby("seed")]
     correlation = mean_of([rows["dbcv"].corr(rows["ami"], method="spearman") for rows in seeds])
     reached = mean_of([rows["ami"][rows["dbcv"].idxmax()] / rows["ami"].max() for rows in seeds])
-    text = f"rank correlation with AMI {correlation:+.2f}; the DBCV maximum reaches {reached:.0%} of the best AMI"
+    text = (
+        f"rank correlation with AMI {correlation:+.2f}; the DBCV maximum reaches {reached:.0%} of the"
+        " best AMI"
+    )
     return text, [correlation.value >= 0.3, reached.value >= 0.85]
 
 
@@ -99,7 +109,8 @@ CLAIMS = [
         "B1",
         "Too low an n_neighbors leaves no clusters, too high blurs them; 15 to 20 is a good start",
         "shown by maps",
-        "Best AMI at 15 and 20 beats that at 2; and that at the large value (95% intervals); and is within 5% of the best",
+        "Best AMI at 15 and 20 beats that at 2; and that at the large value (95% intervals); and is within 5%"
+        " of the best",
         _b1,
     ),
     Claim(

@@ -131,7 +131,8 @@ CLAIMS = [
         "C6",
         "Low perplexity need not mean interpretable topics",
         "stated",
-        "The model with the lowest perplexity lacks the highest NPMI; and their rank correlation is above -0.5",
+        "The model with the lowest perplexity lacks the highest NPMI; and their rank correlation is above"
+        " -0.5",
         _on_each(_c6),
     ),
 ]

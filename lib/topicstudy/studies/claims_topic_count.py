@@ -73,7 +73,10 @@ def _a3(e: Evidence) -> Finding:
     words, best = e.classification.groupby("features")["f1"].first(), f1.mean().idxmax()
     need(len(f1) > 1, "two seeds or more")
     top = mean_of(f1[best])
-    text = f"best mean F1 {top:.3f} at K={best}; bag-of-words {words['bag-of-words']:.3f}; TF-IDF {words['TF-IDF']:.3f}"
+    text = (
+        f"best mean F1 {top:.3f} at K={best}; bag-of-words {words['bag-of-words']:.3f}; TF-IDF"
+        f" {words['TF-IDF']:.3f}"
+    )
     return text, [top.low <= words["bag-of-words"]]
 
 
@@ -81,7 +84,10 @@ def _a4(e: Evidence) -> Finding:
     f1 = _f1(e, 10).loc[:, 10:]
     need(len(f1) > 2 and f1.shape[1] > 2, "three seeds and three values of K from 10")
     spread, rest = f1.std(), f1.std().drop(10)
-    text = f"standard deviation {spread[10]:.3f} at K=10; elsewhere median {rest.median():.3f}, at most {rest.max():.3f} (K={rest.idxmax()})"
+    text = (
+        f"standard deviation {spread[10]:.3f} at K=10; elsewhere median {rest.median():.3f}, at most"
+        f" {rest.max():.3f} (K={rest.idxmax()})"
+    )
     return text, [spread[10] > rest.max(), spread[10] > rest.median()]
 
 
@@ -222,7 +228,8 @@ CLAIMS = [
         "A11",
         "Good topics survive as K grows, and more specific ones appear beside them",
         "shown by examples",
-        "Half of the K=10 topics above the baseline keep six top words at K=100; and at 500; and half have offshoots",
+        "Half of the K=10 topics above the baseline keep six top words at K=100; and at 500; and half have"
+        " offshoots",
         _a11,
     ),
     Claim(

@@ -99,7 +99,10 @@ def search_points(points: np.ndarray, cuts: Sequence[Cut]) -> dict[str, np.ndarr
 
 
 def agreement_with_labels(corpus: Corpus, clusters: np.ndarray) -> float:
-    """Adjusted mutual information. The outliers count as one more cluster, so that shedding documents does not pay."""
+    """Adjusted mutual information.
+
+    The outliers count as one more cluster, so that shedding documents does not pay.
+    """
     if corpus.labels is None:
         return float("nan")
     classes = pd.factorize(corpus.labels)[0]
@@ -162,7 +165,9 @@ def _agreement_between(labels: pd.Series) -> np.ndarray:
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row for each cell: means over seeds, stability, the most typical seed, and why it is ineligible, if it is."""
+    """A row for each cell: means over seeds, stability, the most typical seed, and why it is ineligible,
+    if it is.
+    """
     by_cell = runs.groupby(CELL)
     cells = by_cell[["dbcv", "topics", "outliers", "npmi", "diversity", "ami"]].mean()
     agreement = [_agreement_between(labels) for _, labels in by_cell["labels"]]
@@ -181,7 +186,10 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def granularities(documents: int) -> dict[str, tuple[int, int]]:
-    """Ranges of topics. They grow with the root of the corpus's size, as the rule of thumb for clusters does."""
+    """Ranges of topics.
+
+    They grow with the root of the corpus's size, as the rule of thumb for clusters does.
+    """
     low = max(round(np.sqrt(documents) / 4), 3)
     return {"coarse": (2, low - 1), "medium": (low, 3 * low), "fine": (3 * low + 1, documents)}
 
@@ -189,7 +197,8 @@ def granularities(documents: int) -> dict[str, tuple[int, int]]:
 def choose(cells: pd.DataFrame, runs: pd.DataFrame, wanted: Sequence[int] | None = None) -> pd.DataFrame:
     """The best run of each granularity, the chosen one, and the plain DBCV maximum, indexed by those names.
 
-    Within a range of topics, the best cell has the highest DBCV × stability, and its most typical seed is taken.
+    Within a range of topics, the best cell has the highest DBCV × stability, and its most typical seed
+    is taken.
     """
     scores = cells[[*CELL, "seed", "stability", "ineligible"]].assign(
         score=(cells["dbcv"] + 1) / 2 * cells["stability"].fillna(1).clip(0)
@@ -201,7 +210,8 @@ def choose(cells: pd.DataFrame, runs: pd.DataFrame, wanted: Sequence[int] | None
             f"{count} with {reason}" for reason, count in cells["ineligible"].value_counts().items()
         )
         raise InputError(
-            f"No cell of the grid gives usable clusters ({reasons}). Try smaller min_cluster_sizes and min_samples."
+            f"No cell of the grid gives usable clusters ({reasons}). Try smaller min_cluster_sizes and"
+            " min_samples."
         )
     ranges = granularities(len(runs["labels"].iloc[0])) | (
         {"wanted": (min(wanted), max(wanted))} if wanted else {}
@@ -211,7 +221,8 @@ def choose(cells: pd.DataFrame, runs: pd.DataFrame, wanted: Sequence[int] | None
     if wanted and "wanted" not in best:
         found = ", ".join(map(str, sorted(eligible["topics"].unique())))
         raise InputError(
-            f"No usable cell has {min(wanted)} to {max(wanted)} topics; they have {found}. Change wanted_topics or the grid."
+            f"No usable cell has {min(wanted)} to {max(wanted)} topics; they have {found}. Change"
+            " wanted_topics or the grid."
         )
     chosen = next(best[name] for name in ("wanted", "medium", "fine", "coarse") if name in best)
     top = runs.loc[[runs["dbcv"].idxmax()]].merge(scores.drop(columns="seed"), on=CELL).iloc[0]
@@ -225,7 +236,9 @@ def settings_of(row: Any) -> tuple[Space, Cut]:
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
-    """HDBSCAN on reduced points, for ``GridSearchCV(Clusterer(), grid, scoring=dbcv_scorer, cv=[(rows, rows)])``."""
+    """HDBSCAN on reduced points, for ``GridSearchCV(Clusterer(), grid, scoring=dbcv_scorer, cv=[(rows,
+    rows)])``.
+    """
 
     def __init__(
         self, min_cluster_size: int = 10, min_samples: int | None = None, method: str = "eom"
@@ -240,6 +253,9 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
 
 def dbcv_scorer(estimator: Clusterer, X: np.ndarray, y: Any = None) -> float:
-    """DBCV judges the points that were clustered, so other points are clustered first. No clusters score -1, not NaN."""
+    """DBCV judges the points that were clustered, so other points are clustered first.
+
+    No clusters score -1, not NaN.
+    """
     fitted = estimator if np.array_equal(estimator.points_, X) else clone(estimator).fit(X)
     return float(np.nan_to_num(dbcv(X, fitted.labels_), nan=-1))

@@ -95,7 +95,10 @@ def rank_fits(study: Study, collection: Collection, fits: Sequence[Fit]) -> dict
 
 @dataclass
 class Comparison:
-    """All contenders and yardsticks on one collection. Every fifth question tunes weights and is not reported."""
+    """All contenders and yardsticks on one collection.
+
+    Every fifth question tunes weights and is not reported.
+    """
 
     study: Study
     collection: Collection
@@ -112,7 +115,9 @@ class Comparison:
 
     @cached_property
     def weights(self) -> dict[str, Any]:
-        """The smoothing of word likelihood alone, and the smoothing and weight of its mixture with the largest LDA."""
+        """The smoothing of word likelihood alone, and the smoothing and weight of its mixture with the
+        largest LDA.
+        """
         model = self.mixed_in[0].model(self.corpus)
 
         def cost(smoothing: float, weight: float = 0.0) -> float:
@@ -182,7 +187,10 @@ class Comparison:
         return pd.DataFrame(rows)
 
     def topic_quality(self, reference: Corpus, perplexity_seeds: int) -> pd.DataFrame:
-        """Each topic model's size, NPMI and perplexity, averaged over seeds. Perplexity needs fits without the test documents."""
+        """Each topic model's size, NPMI and perplexity, averaged over seeds.
+
+        Perplexity needs fits without the test documents.
+        """
         models = [(fit.contender, model) for fit in self.fits if (model := fit.model(self.corpus))]
         words = pd.Series([model.top_words(10) for _, model in models]).explode()
         npmi = pd.Series(coherence(words, reference), words.index).groupby(level=0).mean()

@@ -53,7 +53,7 @@ def line_up(lda_topics: Sequence[int], sweeps: int, vectors: Path | None = None)
     near_20, near_40 = (min(lda_topics, key=lambda count: abs(count - best)) for best in (20, 40))
     return [
         *(Contender("LDA", count, sweeps) for count in sorted(set(lda_topics))),
-        Contender("HDP", sweeps=sweeps),
+        Contender("HDP", sweeps=-(-sweeps // 2)),
         *(Contender("CTM", count) for count in sorted({near_20, near_40})),
         Contender("Gaussian LDA", near_20, vectors=vectors),
         Contender("gensim LDA", near_20),

@@ -11,13 +11,14 @@ from ..errors import InputError
 from ..models.embeddings import DEFAULT_MODEL, HOW_TO_INSTALL, embeddings_installed, load_encoder
 from ..models.lda import fit_bytes
 from ..parallel import run_tasks, worker_count
-from ..review.sheets import read_codebook, read_sheets
+from ..review.sheets import read_codebook
 from . import claims_bertopic, cluster_search, topic_count
 from .claims import decide
 from .comparison import domain_stop_words, load_collections
 from .section import Section
 from .study import Study
 from .themes import grouping_columns
+from .topic_review import returned_sheets
 
 # Measured on two cores of an AMD EPYC; see docs/performance.md.
 SECONDS_PER_DRAW = 35e-9
@@ -37,7 +38,7 @@ def preflight(settings: Mapping[str, Any], notebooks: Sequence[int]) -> str | No
         if name and not study.path(name).is_file():
             raise InputError(f"{study.path(name)} does not exist.")
     read_codebook(settings["codebook"] and study.path(settings["codebook"]))
-    read_sheets(study.sheets)
+    returned_sheets(study)
     if isinstance(study.jobs, str):
         list(run_tasks(max, 0, [0], jobs=study.jobs, description="Reaching the cluster"))
 
@@ -72,7 +73,8 @@ def preflight(settings: Mapping[str, Any], notebooks: Sequence[int]) -> str | No
     minutes = (seconds / cores + SECONDS_PER_NOTEBOOK * len(notebooks)) / 60
     gigabytes = (BYTES_OF_LIBRARIES + 300 * len(corpus.sequence) + cores * (3e8 + fit_bytes(corpus))) / 1e9
     print(
-        f"Expect about {max(minutes, 2):.0f} minutes on {cores} core(s) and {gigabytes:.1f} GB of memory; less time where results are cached.",
+        f"Expect about {max(minutes, 2):.0f} minutes on {cores} core(s) and {gigabytes:.1f} GB of memory;"
+        " less time where results are cached.",
         flush=True,
     )
     if no_embeddings:
@@ -87,7 +89,7 @@ def _topic_count_seconds(corpus: Corpus, settings: Mapping[str, Any]) -> float:
         sum(max(settings["control_topics"] // count - seeds, 0) for count in topic_count.landmarks(counts))
         * 0.6
     )
-    return SECONDS_PER_DRAW * fits * settings["sweeps"] * corpus.lengths.sum()
+    return SECONDS_PER_DRAW * fits * topic_count.sweeps_for(corpus, settings["sweeps"]) * corpus.lengths.sum()
 
 
 def _no_embeddings(study: Study, model: str | None) -> str | None:

@@ -21,7 +21,10 @@ from .report import latex_table, paragraphs_html, table_html, write_report
 from .settings import SETTINGS, check_settings
 from .study import Study
 
-LIBRARIES = "topicstudy numpy scipy numba scikit-learn simplemma gensim sentence-transformers umap-learn hdbscan bertopic"
+LIBRARIES = (
+    "topicstudy numpy scipy numba scikit-learn simplemma gensim sentence-transformers umap-learn hdbscan"
+    " bertopic"
+)
 SHOWN_ROWS = 40
 
 

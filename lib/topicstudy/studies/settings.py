@@ -69,7 +69,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
         Count | Annotated[str, Field(pattern=r"^\w+://|:\d+$")] | None,
         "a number of cores, or an address such as tcp://head:8786",
     ),
-    "sweeps": _COUNT,
+    "sweeps": _OPTIONAL_COUNT,
     "topic_counts": _COUNTS,
     "seeds": _OPTIONAL_COUNT,
     "perplexity_seeds": (Natural, "a whole number from 0"),

@@ -91,13 +91,16 @@ class Study:
         corpus = Corpus.from_parts(self.cache.get("corpus", key, read))
         if len(corpus) < FEWEST_DOCUMENTS:
             raise InputError(
-                f"{corpus.name} has {len(corpus)} document(s); a study needs {FEWEST_DOCUMENTS}. Under reading, "
-                "set lines: documents for a file with one on each line, or a smaller chunk_words."
+                f"{corpus.name} has {len(corpus)} document(s); a study needs {FEWEST_DOCUMENTS}. Under"
+                " reading, set lines: documents for a file with one on each line, or a smaller chunk_words."
             )
         return replace(corpus, name=known.title if known else paths[0].resolve().name)
 
     def reference(self, source: str | None, corpus: Corpus) -> Corpus:
-        """Where coherence is counted, treated like ``corpus``. None picks the data set's own companion, or the corpus."""
+        """Where coherence is counted, treated like ``corpus``.
+
+        None picks the data set's own companion, or the corpus.
+        """
         source = source or next(
             (known.reference for known in DATA_SETS.values() if known.title == corpus.name), None
         )

@@ -19,7 +19,7 @@ from ..models.model import TopicModel
 from ..storage import digest
 from .study import Study
 
-LARGE = 1_000_000  # tokens from which the default grid is coarser
+MEDIUM, LARGE = 300_000, 1_000_000  # tokens from which the defaults spend less on each
 NULL_TOPICS = 200  # at least this many for each K's null distribution
 
 
@@ -28,15 +28,17 @@ def plan(corpus: Corpus, topic_counts: Sequence[int] | None, seeds: int | None) 
     tokens = int(corpus.lengths.sum())
     if topic_counts and max(topic_counts) > len(corpus):
         raise InputError(
-            f"topic_counts goes up to {max(topic_counts)}, but {corpus.name} has only {len(corpus)} documents. "
-            "Ask for fewer topics, or cut long works into parts with chunk_words."
+            f"topic_counts goes up to {max(topic_counts)}, but {corpus.name} has only {len(corpus)}"
+            " documents. Ask for fewer topics, or cut long works into parts with chunk_words."
         )
-    ladder = (
-        [10, 20, 30, 50, 80, 130, 200] if tokens > LARGE else [2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 80, 120]
-    )
+    ladder = [10, 20, 40, 80, 160] if tokens > LARGE else [2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 80, 120]
     most = max(min(len(corpus) / 4, tokens / 400), 5)
     counts = topic_counts or [count for count in ladder if count <= most][-9:] or [2, 3, 5]
-    return sorted(set(counts)), seeds or (3 if tokens > LARGE else 5)
+    return sorted(set(counts)), seeds or (3 if tokens > MEDIUM else 5)
+
+
+def sweeps_for(corpus: Corpus, sweeps: int | None) -> int:
+    return sweeps or (500 if corpus.lengths.sum() > LARGE else 1000)
 
 
 def _cell(model: TopicModel) -> dict[str, int]:

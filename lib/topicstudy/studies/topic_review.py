@@ -6,14 +6,24 @@ from pathlib import Path
 import pandas as pd
 
 from ..corpus.corpus import Corpus
+from ..errors import InputError
 from ..models.exchange import read_mallet_state
 from ..models.model import TopicModel, load_model
 from ..review.hints import hints
-from ..review.sheets import model_id, model_name
+from ..review.sheets import AGREED, model_id, model_name, read_sheets
 from .study import Study
 from .topic_count import null_models, score_topics
 
 CHOSEN_LDA, CHOSEN_BERTOPIC, RUNS = "1-model.zip", "2-model.zip", "1-representative-runs.csv"
+
+
+def returned_sheets(study: Study) -> pd.DataFrame:
+    """The rows in the study's coding folder. Stops if someone has coded where a run would overwrite it."""
+    misplaced = read_sheets(study.figures / "review")
+    prefilled = (misplaced["coder"] == AGREED) & (misplaced["class"] + misplaced["name"] == "")
+    for name in misplaced.loc[~prefilled, "file"].head(1):
+        raise InputError(f"{study.figures / 'review' / name} has codes in it. Move it into {study.sheets}.")
+    return read_sheets(study.sheets)
 
 
 def _open(path: Path) -> TopicModel:
@@ -28,7 +38,8 @@ def models_to_review(
     coded: Sequence[str],
     **settings: int,
 ) -> list[TopicModel]:
-    """The named files and values of K, or else the models that the other notebooks chose; and any that were coded before.
+    """The named files and values of K, or else the models that the other notebooks chose; and any that
+    were coded before.
 
     Each is kept beside the sheets, so that changing the study never orphans a coder's work.
     """
