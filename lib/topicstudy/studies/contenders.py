@@ -74,13 +74,13 @@ def _fit(corpus: Corpus, task: tuple[Contender, int]) -> dict[str, Any]:
         "gensim LDA": fit_gensim_lda,
         "gensim HDP": fit_gensim_hdp,
     }
-    start = time.perf_counter()
+    start = time.process_time()
     if contender.family in functions:
         options = {name: value for name, value in contender._asdict().items() if value and name != "family"}
         parts = functions[contender.family](corpus, seed=seed, **options).to_parts()
     else:
         parts = fit_doc2vec(corpus, memory=contender.family.endswith("DM"), seed=seed)
-    return parts | {"seconds": time.perf_counter() - start}
+    return parts | {"seconds": time.process_time() - start}
 
 
 def fit_all(study: Study, corpus: Corpus, contenders: Sequence[Contender], seeds: int) -> list[Fit]:
