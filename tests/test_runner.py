@@ -79,6 +79,11 @@ def test_a_bad_study_stops_before_anything_runs(project, capsys, line, message):
     assert not (project / "figures").exists()
 
 
+def test_results_are_not_written_among_the_texts(project, capsys):
+    assert main(["run", "--corpus", ".", "--language", "en"]) == 1
+    assert "another folder" in capsys.readouterr().err
+
+
 def test_only_the_default_study_falls_back(project, monkeypatch, capsys):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

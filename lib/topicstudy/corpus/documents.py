@@ -9,7 +9,16 @@ import pandas as pd
 
 from ..errors import InputError, suggestion
 from .files import decode, is_collection, read_files
-from .tables import TABLES, TEXT_COLUMNS, find_column, from_frame, named_column, read_table, suffix_of
+from .tables import (
+    TABLES,
+    TEXT_COLUMNS,
+    find_column,
+    from_frame,
+    named_column,
+    read_table,
+    simplified,
+    suffix_of,
+)
 from .tei import read_tei
 from .text import normalise
 
@@ -48,10 +57,11 @@ def read_documents(
     else:
         path = Path(source).expanduser()
         name, files = path.name, read_files(path)
+        alone = len(files) == 1 and lines is None
         tables = {
             file: read_table(file, files.pop(file), encoding)
             for file in list(files)
-            if suffix_of(file) in TABLES
+            if suffix_of(file) in TABLES or (alone and _is_tab_separated(file, files[file], encoding))
         }
         table = _from_files(files, encoding, dropped)
         if not table.empty:
@@ -85,6 +95,14 @@ def read_documents(
     if label:
         table[label] = one_spelling(table[label])
     return Documents(texts, table, label, dropped)
+
+
+def _is_tab_separated(name: str, data: bytes, encoding: str) -> bool:
+    """Excel saves tables as .txt too. Their first line names a text column."""
+    if suffix_of(name) != ".txt":
+        return False
+    headings = decode(name, data, encoding).partition("\n")[0].split("\t")
+    return len(headings) > 1 and any(simplified(heading) in TEXT_COLUMNS for heading in headings)
 
 
 def _years(dates: pd.Series) -> pd.Series:
@@ -135,13 +153,6 @@ def _from_lines(name: str, table: pd.DataFrame, lines: str | None) -> pd.DataFra
         else r"^([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)"
     )
     fields = rows.str.extract(pattern).set_axis(["id", "label", "text"], axis=1)
-    if (
-        lines is None
-        and len(rows) > 1
-        and "\t" in rows.iloc[0]
-        and find_column(pd.DataFrame(columns=rows.iloc[0].split("\t")), TEXT_COLUMNS)
-    ):
-        return read_table(name + ".tsv", table["text"].iloc[0].encode()).rename(columns=str.lower)
     named = (
         fields["id"].str.contains(r"\d|[/_]").all() and fields["id"].is_unique and fields["id"].notna().all()
     )

@@ -15,8 +15,9 @@ from ..errors import InputError
 Vectors = str | Path | Mapping[str, np.ndarray] | np.ndarray | None
 
 _LONGEST = 10_000  # gensim silently ignores a document's later tokens
-_PASSES = 20
-_TOKEN_BUDGET = 20_000_000  # a large corpus needs fewer passes
+_TOKEN_BUDGET = 7_000_000  # a small corpus needs many passes, a large one few
+_WORD_PASSES, _DOCUMENT_PASSES = (5, 20), (20, 100)  # with too few, DBOW ranks ten times worse
+_INFERENCE_PASSES = 50
 
 
 def _quietly() -> Any:
@@ -31,8 +32,8 @@ def _pieces(corpus: Corpus) -> list[tuple[int, list[str]]]:
     ]
 
 
-def _options(corpus: Corpus, seed: int) -> dict[str, int]:
-    passes = int(np.clip(_TOKEN_BUDGET // len(corpus.sequence), 5, _PASSES))
+def _options(corpus: Corpus, seed: int, limits: tuple[int, int]) -> dict[str, int]:
+    passes = int(np.clip(_TOKEN_BUDGET // len(corpus.sequence), *limits))
     return {"min_count": 1, "workers": 1, "seed": int(seed), "epochs": passes}
 
 
@@ -55,7 +56,9 @@ def word_vectors(
     if source is None:
         sentences = [words for _, words in _pieces(corpus)]
         with _quietly():
-            keyed = Word2Vec(sentences, vector_size=dimensions, sg=1, **_options(corpus, seed)).wv
+            keyed = Word2Vec(
+                sentences, vector_size=dimensions, sg=1, **_options(corpus, seed, _WORD_PASSES)
+            ).wv
         keyed.unit_normalize_all()
     elif isinstance(source, str | Path):
         try:
@@ -79,7 +82,7 @@ def _doc2vec_model(corpus: Corpus, memory: bool, seed: int) -> tuple[Any, list[A
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
     tagged = [TaggedDocument(words, [d]) for d, words in _pieces(corpus)]
-    model = Doc2Vec(dm=int(memory), vector_size=100, **_options(corpus, seed))
+    model = Doc2Vec(dm=int(memory), vector_size=100, **_options(corpus, seed, _DOCUMENT_PASSES))
     model.build_vocab(tagged)
     return model, tagged
 
@@ -112,7 +115,7 @@ def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, np.ndarray]) -> Callab
                 model.random = np.random.RandomState(crc32(" ".join(words).encode()))
                 row += (model.random.random(model.vector_size) - 0.5) / model.vector_size
                 with _quietly():
-                    for rate in np.linspace(model.alpha, model.min_alpha, _PASSES):
+                    for rate in np.linspace(model.alpha, model.min_alpha, _INFERENCE_PASSES):
                         train(model, words, [0], rate, doctag_vectors=row, **frozen)
         return vectors
 

@@ -153,8 +153,9 @@ def trust(table: pd.DataFrame) -> go.Figure:
             "opacity": 0.7,
         }
         labels = [plain(f"{topic} {label}") for topic, label in zip(rows["topic"], rows["name"], strict=True)]
+        text = {"text": rows["topic"], "hovertext": labels, "textposition": "top center", "textfont_size": 10}
         figure.add_scatter(
-            x=rows["match"], y=rows["npmi"], mode="markers", marker=marker, name=name, text=labels
+            x=rows["match"], y=rows["npmi"], mode="markers+text", marker=marker, name=name, **text
         )
     return figure.update_layout(
         xaxis_title="Mean cosine with its match in the other runs", yaxis_title="NPMI", showlegend=True
@@ -182,8 +183,8 @@ def flow(table: pd.DataFrame) -> go.Figure:
         ):
             y = height[x, row.topic] = (rank + 0.5) / len(rows)
             points.append((x, y, row.fate, plain(f"{row.topic} {row.name}", 30)))
-            if row.fate in ("persists", "splits off"):
-                line = {"color": fates[row.fate][0], "dash": fates[row.fate][1], "width": 1.2}
+            if row.fate in fates:
+                line = {"color": fates[row.fate][0], "dash": fates[row.fate][1], "width": 1.1}
                 figure.add_scatter(
                     x=[x - 0.36, x],
                     y=[row.above, y],

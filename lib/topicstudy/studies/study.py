@@ -53,6 +53,8 @@ class Study:
             )
             return paths, self.inputs[source]
         path = self.path(source)
+        if self.root.resolve().is_relative_to(path.resolve()):
+            raise InputError(f"Results would land among the texts in {path}. Run this from another folder.")
         self.inputs[path.name] = digest(
             [(name, sha256(data).hexdigest()) for name, data in read_files(path).items()]
         )

@@ -203,7 +203,8 @@ def chosen_model(
         .assign(name=study.names(runs[0]))
     )
     columns = "topic name words share npmi coverage above_own_null recurs match from_one_work dependable"
-    return runs[0], table[columns.split()]
+    table = table[columns.split()]
+    return runs[0], table if len(runs) > 1 else table.drop(columns=["recurs", "match", "dependable"])
 
 
 def reference_effect(
