@@ -40,7 +40,7 @@ def main(names: list[str]) -> None:
         print(table, flush=True)
         text = (DOCS / page).read_text("utf-8")
         (DOCS / page).write_text(
-            re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", table, text), "utf-8"
+            re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", table, text, count=1), "utf-8"
         )
 
 
