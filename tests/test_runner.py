@@ -28,6 +28,10 @@ control_topics: 16
 lda_topics: [3, 6]
 comparison_seeds: 2
 """
+HIDE_EMBEDDING_STACK = """from importlib.machinery import PathFinder
+find, hidden = PathFinder.find_spec, {"torch", "bertopic", "umap", "hdbscan", "sentence_transformers"}
+PathFinder.find_spec = lambda name, *rest: None if name in hidden else find(name, *rest)
+"""
 
 
 @pytest.fixture
@@ -147,11 +151,7 @@ def test_the_wheel_runs_from_an_empty_folder_without_the_embedding_stack(project
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
     )
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), site, "zip")
-    hide = (
-        "import sys; sys.modules.update(dict.fromkeys(['torch', 'bertopic', 'umap', 'hdbscan',"
-        " 'sentence_transformers']))"
-    )
-    (site / "sitecustomize.py").write_text(hide)
+    (site / "sitecustomize.py").write_text(HIDE_EMBEDDING_STACK)
 
     def topicstudy(*arguments):
         code = (

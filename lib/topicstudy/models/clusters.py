@@ -60,6 +60,8 @@ def fit_umap(neighbours: Neighbours, space: Space) -> Any:
         space.n_components,
         metric="cosine",
         min_dist=0.0,
+        # With few neighbours the graph crumbles, and its spectral layout differs from run to run.
+        init="spectral" if k >= 10 else "pca",
         random_state=space.seed,
         n_jobs=1,
         precomputed_knn=graph,
