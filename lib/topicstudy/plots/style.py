@@ -5,7 +5,6 @@ Colours are Okabe and Ito's, then Tol's; symbols and dashes repeat them for grey
 
 import html
 import itertools
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -65,10 +64,6 @@ def plain(text: Any, longest: int = 90) -> str:
     """Users' text as a label. plotly would read its angle brackets as markup."""
     shown = " ".join(str(text).split())
     return html.escape(shown if len(shown) <= longest else shown[: longest - 1] + "…", quote=False)
-
-
-def wrapped(text: Any, width: int) -> str:
-    return "<br>".join(plain(line, width + 1) for line in textwrap.wrap(str(text), width))
 
 
 def panels(

@@ -60,13 +60,12 @@ def preflight(settings: Mapping[str, Any], notebooks: Sequence[int]) -> str | No
             seconds += SECONDS_PER_EMBEDDED_WORD * sum(len(text.split()) for text in documents.texts)
     if 3 in notebooks:
         domain_stop_words(study, corpus, settings["domain_stop_words"])
-        for collection in load_collections(
+        collections = load_collections(
             study, settings["questions"], corpus, settings["reading"], settings["comparison_tokens"]
-        ):
-            per_token = SECONDS_PER_COMPARED_TOKEN * settings[
-                "comparison_seeds"
-            ] + 2 * SECONDS_PER_EMBEDDED_WORD * (not no_embeddings)
-            seconds += per_token * collection.corpus.lengths.sum()
+        )
+        fitting = SECONDS_PER_COMPARED_TOKEN * settings["comparison_seeds"]
+        embedding = 0 if no_embeddings else 2 * SECONDS_PER_EMBEDDED_WORD  # about two words for each token
+        seconds += (fitting + embedding) * sum(one.corpus.lengths.sum() for one in collections)
     study.reference(settings["reference"], corpus)
 
     cores = worker_count(study.jobs, fit_bytes(corpus))
