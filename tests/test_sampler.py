@@ -10,6 +10,7 @@ from scipy.special import gammaln
 import topicstudy as ts
 from planted import match, planted
 from topicstudy.models import sampler
+from topicstudy.models.gibbs_dense import from_lanes
 from topicstudy.models.priors import fit_alpha, fit_beta
 from topicstudy.parallel import run_tasks, steps
 
@@ -68,7 +69,7 @@ def test_one_word_in_many_topics_follows_the_polya_urn(kernel):
     np.testing.assert_allclose(np.mean(np.equal(counts, 0), axis=0), empty, atol=0.02)
 
 
-@pytest.mark.parametrize("topics", [1, 3, 8, 9, 64, 65, 96, 300])
+@pytest.mark.parametrize("topics", [1, 3, 8, 9, 40, 41, 64, 96, 300])
 def test_running_counts_equal_a_recount(topics):
     corpus, _ = planted(5, documents=30, length=300, seed=topics)
     chains = sampler.Chains(corpus, [0], np.full(topics, 0.1), 0.01)
@@ -76,7 +77,8 @@ def test_running_counts_equal_a_recount(topics):
         chains.sweep()
     np.testing.assert_array_equal(chains.n_k[0, :topics], np.bincount(chains.z[0], minlength=topics))
     if chains.dense:
-        np.testing.assert_array_equal(chains.n_dk[:, 0, :topics], chains.doc_counts(0).toarray())
+        n_dk = from_lanes(chains.n_dk, (len(corpus), *chains.n_k.shape))
+        np.testing.assert_array_equal(n_dk[:, 0, :topics], chains.doc_counts(0).toarray())
     else:
         extent, topic, count, slot = chains.lists[0]
         places = extent[chains.words, 0] + slot
@@ -115,11 +117,11 @@ def test_optimising_the_priors_raises_the_likelihood():
 
 def test_a_fit_depends_on_neither_jobs_nor_neighbours():
     corpus, _ = planted(4, documents=60)
-    options = {"topics": [5, 70], "seeds": range(7), "sweeps": 30}
+    options = {"topics": [12, 70], "seeds": range(15), "sweeps": 30}
     one, two = ts.fit_lda_grid(corpus, jobs=1, **options), ts.fit_lda_grid(corpus, jobs=2, **options)
-    alone = [ts.fit_lda(corpus, topics=k, seed=s, sweeps=30) for k in (5, 70) for s in range(7)]
+    alone = [ts.fit_lda(corpus, topics=k, seed=s, sweeps=30) for k in (12, 70) for s in range(15)]
     assert [m.fingerprint for m in one] == [m.fingerprint for m in two] == [m.fingerprint for m in alone]
-    assert len({m.fingerprint for m in one}) == 14
+    assert len({m.fingerprint for m in one}) == 30
 
 
 @pytest.mark.parametrize("topics", [2, 70])

@@ -14,12 +14,12 @@ from .storage import digest, read_bundle, write_bundle
 ALGORITHM_VERSIONS = {
     "corpus": 1,
     "reference": 1,
-    "lda": 1,
+    "lda": 2,
     "svm": 1,
     "embeddings": 1,
     "umap": 1,
     "clusters": 1,
-    "fits": 1,
+    "fits": 2,
     "ranks": 1,
     "weights": 1,
 }

@@ -1,140 +1,130 @@
 """Exact collapsed Gibbs sweep for few topics: all K weights of a token at once, word by word.
 
-Most tokens keep their topic, which one dot product decides. Several chains advance side by side,
-so that this test needs no branch; a chain's result never depends on its neighbours.
+C chains advance together in the lanes of the same vectors. Each does the arithmetic that it would
+do alone, so its result never depends on its neighbours.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import int64, uint64
 
 from .simd import (
     WIDTH,
-    count_up_to,
+    add_one_up_to,
+    add_where_equal,
+    aligned_zeros,
+    at_most,
     cumulative,
     fill,
     kernel,
     load,
+    load_each,
     prefetch,
+    same,
     shifted,
+    spread_last,
     store,
-    total,
+    store_each,
+    summed,
     uniform,
 )
 
 AHEAD = 3  # tokens to prefetch
-ONE = np.float32(1)
+DRAWS = 256  # tokens whose random numbers are made together
+
+
+class Tables(NamedTuple):
+    """One number for each topic and chain, laid out by ``to_lanes``."""
+
+    topic: np.ndarray
+    alpha: np.ndarray
+    start: np.ndarray  # n_k + Vβ before the sweep
+    change: np.ndarray  # of n_k since; kept apart, because float32 cannot count past 2**24
+    n_kw: np.ndarray  # of the word in hand
+    running: np.ndarray  # each lane's running sum of the token's weights
+
+
+def to_lanes(values: np.ndarray) -> np.ndarray:
+    """(..., C, P) as flat (..., P / 8, 8, C). Topics run down each lane in turn, as a draw walks them."""
+    moved = values.reshape(*values.shape[:-1], WIDTH, -1).swapaxes(-1, -3)
+    lanes = aligned_zeros(values.size)
+    lanes.reshape(moved.shape)[:] = moved
+    return lanes
+
+
+def from_lanes(lanes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return lanes.reshape(*shape[:-2], -1, WIDTH, shape[-2]).swapaxes(-1, -3).reshape(shape)
+
+
+def tables(n_k: np.ndarray, alpha: np.ndarray, v_beta: np.ndarray) -> Tables:
+    """n_k (C, P), α (C, K) and Vβ (C,). The padding from K to P has no weight."""
+    values = np.zeros((len(Tables._fields), *n_k.shape))
+    values[0], values[1, :, : alpha.shape[1]], values[2] = range(n_k.shape[1]), alpha, n_k + v_beta[:, None]
+    return Tables(*to_lanes(values).reshape(len(values), -1))
 
 
 @kernel
 def sweep_dense(
     tokens: tuple[np.ndarray, np.ndarray],
-    state: tuple[np.ndarray, np.ndarray, np.ndarray],
-    priors: tuple[np.ndarray, np.ndarray],
-    keys: np.ndarray,
+    state: tuple[np.ndarray, np.ndarray, Tables],
+    settings: tuple[int, np.ndarray, tuple[int, ...]],
+    keys: tuple[np.uint64, ...],
     sweep: int,
-    rows: tuple[int, ...],
 ) -> None:
-    """Resample every token of C chains, whose K topics are padded to P = 8 × ``len(rows)``.
+    """Resample every token of C = ``len(keys)`` chains. It is fast where C is a power of two.
 
     tokens: each token's document (N,), and where each word's tokens start (V + 1,).
-    state: z (N, C), n_dk (D, C, P), n_k (C, P). priors: α (C, K), β (C,).
-    ``rows`` matters only by its length, which lets the compiler unroll the loops over topics.
+    state: z (N, C), n_dk in lanes, the tables. settings: K, β (C,), and a tuple as long as a table has
+    rows, which lets the compiler unroll the loops over topics.
     """
     documents, word_starts = tokens
-    z, n_dk, n_k = state[0].reshape(-1), state[1].reshape(-1), state[2]
-    alpha, beta = priors
-    size, (chains, topics) = len(documents), alpha.shape
-    padded = len(rows) * WIDTH
-
-    # Each chain has one block of scratch, which keeps address arithmetic out of the inner loop.
-    # WORD is (n_kw + β) / (n_k + Vβ), and WITHOUT the same with one token taken out. n_k + Vβ is
-    # held as START plus CHANGE during the sweep, because float32 cannot count past 2**24.
-    WORD, WITHOUT, ALPHA, N_KW = 0, padded, 2 * padded, 3 * padded
-    START, CHANGE, BETA, LIMIT = 4 * padded, 5 * padded, 6 * padded, 6 * padded + 1
-    block = 6 * padded + WIDTH
-    scratch = np.zeros(chains * block, np.float32)
-    for c in range(chains):
-        scratch[c * block + BETA] = beta[c]
-        for k in range(padded):
-            scratch[c * block + START + k] = n_k[c, k] + np.float64(beta[c]) * (len(word_starts) - 1)
-            scratch[c * block + ALPHA + k] = alpha[c, k] if k < topics else 0
-    others = np.ones(2 * padded, np.float32)  # read from `padded - k`, it is 0 at topic k alone
-    others[padded] = 0
-    # A draw walks down each lane in turn; a step into the padding counts as the topic before it.
-    topic_at = np.zeros(padded + 1, np.uint16)
-    for step in range(1, padded + 1):
-        k = step % len(rows) * WIDTH + step // len(rows)
-        topic_at[step] = k if k < topics and step < padded else topic_at[step - 1]
-    movers, running = np.zeros(chains + 1, np.uint32), np.zeros(chains * padded, np.float32)
+    z, n_dk, (topic, alpha, start, change, n_kw, running) = state
+    size, chains = len(documents), len(keys)
+    row, block = WIDTH * chains, WIDTH * chains * len(settings[2])
+    last_topic, beta, zero = np.float32(settings[0] - 1), load_each(settings[1], 0, keys), fill(0.0, keys)
+    draws = np.empty(DRAWS * chains, np.float32)
 
     for word in range(len(word_starts) - 1):
         first, end = word_starts[word], word_starts[word + 1]
-        for t in range(first, end):
-            c = 0
-            while c < chains:
-                scratch[uint64(c * block + N_KW + z[uint64(t * chains + c)])] += ONE
-                c += 1
-        for c in range(chains):
-            for row in range(0, padded, WIDTH):
-                at = c * block + row
-                n_kw, smoothing = load(scratch, at + N_KW), scratch[uint64(c * block + BETA)]
-                start, change = load(scratch, at + START), load(scratch, at + CHANGE)
-                store(scratch, at + WORD, (n_kw + smoothing) / (change + start))
-                store(scratch, at + WITHOUT, (n_kw - ONE + smoothing) / (change - ONE + start))
+        for at in range(0, block, row):
+            counts, k = zero, load(topic, at, keys)
+            for t in range(first, end):
+                counts = add_where_equal(counts, 1.0, k, load_each(z, t * chains, keys))
+            store(n_kw, at, counts)
 
         for t in range(first, end):
-            here = int64(documents[uint64(t)]) * chains * padded
-            coming = int64(documents[uint64(min(t + AHEAD, size - 1))]) * chains * padded
-            moving = 0
-            for c in range(chains):
-                own, counts, old = c * block, here + c * padded, int64(z[uint64(t * chains + c)])
-                for line in range(0, padded, 2 * WIDTH):
-                    prefetch(n_dk, coming + c * padded + line)
-                sums = fill(0.0)
-                for row in range(0, padded, WIDTH):
-                    weight = load(n_dk, counts + row) + load(scratch, own + ALPHA + row)
-                    weight = weight * (load(scratch, own + WORD + row) * load(others, padded - old + row))
-                    sums = sums + weight if row else weight
-                    store(running, c * padded + row, sums)
-                stay = n_dk[uint64(counts + old)] - ONE + scratch[uint64(own + ALPHA + old)]
-                stay *= scratch[uint64(own + WITHOUT + old)]
-                limit = (total(sums) + stay) * uniform(keys[uint64(c)], sweep * size + t) - stay
-                scratch[uint64(own + LIMIT)] = limit
-                movers[uint64(moving)] = c
-                moving += limit >= 0
+            if t & (DRAWS - 1) == 0:
+                for i in range(DRAWS):
+                    for c in range(chains):
+                        draws[uint64(i * chains + c)] = uniform(keys[c], sweep * size + t + i)
+            here = int64(documents[uint64(t)]) * block
+            coming = int64(documents[uint64(min(t + AHEAD, size - 1))]) * block
 
-            for mover in range(moving):
-                c = int64(movers[uint64(mover)])
-                own, counts = c * block, here + c * padded
-                limits = fill(scratch[uint64(own + LIMIT)])
-                limits = limits - shifted(cumulative(load(running, (c + 1) * padded - WIDTH)))
-                step = 0
-                for row in range(0, padded, WIDTH):
-                    step += count_up_to(load(running, c * padded + row), limits)
-                old, new = int64(z[uint64(t * chains + c)]), int64(topic_at[uint64(step)])
-                z[uint64(t * chains + c)] = new
-                smoothing = scratch[uint64(own + BETA)]
+            old, sums = load_each(z, t * chains, keys), zero
+            for at in range(0, block, row):
+                for line in range(0, row, 16):
+                    prefetch(n_dk, coming + at + line)
+                k = load(topic, at, keys)
+                in_document = add_where_equal(load(n_dk, here + at, keys), -1.0, k, old)
+                in_word = add_where_equal(load(n_kw, at, keys), -1.0, k, old)
+                overall = add_where_equal(load(change, at, keys), -1.0, k, old) + load(start, at, keys)
+                sums = sums + (in_document + load(alpha, at, keys)) * (in_word + beta) / overall
+                store(running, at, sums)
 
-                at = own + old
-                n_dk[uint64(counts + old)] -= ONE
-                count, grown = scratch[uint64(at + N_KW)] - ONE, scratch[uint64(at + CHANGE)] - ONE
-                scratch[uint64(at + N_KW)], scratch[uint64(at + CHANGE)] = count, grown
-                scratch[uint64(at + WORD)] = scratch[uint64(at + WITHOUT)]
-                scratch[uint64(at + WITHOUT)] = (count - ONE + smoothing) / (
-                    grown - ONE + scratch[uint64(at + START)]
-                )
+            sums = cumulative(sums)
+            limit = spread_last(sums) * load_each(draws, (t & (DRAWS - 1)) * chains, keys) - shifted(sums)
+            passed = zero
+            for at in range(0, block, row):
+                passed = add_one_up_to(passed, load(running, at, keys), limit)
+            new = at_most(summed(passed), last_topic)
+            if same(new, old):
+                continue
 
-                at = own + new
-                n_dk[uint64(counts + new)] += ONE
-                count, grown = scratch[uint64(at + N_KW)] + ONE, scratch[uint64(at + CHANGE)] + ONE
-                scratch[uint64(at + N_KW)], scratch[uint64(at + CHANGE)] = count, grown
-                scratch[uint64(at + WITHOUT)] = scratch[uint64(at + WORD)]
-                scratch[uint64(at + WORD)] = (count + smoothing) / (grown + scratch[uint64(at + START)])
-
-        for c in range(chains):
-            for row in range(0, padded, WIDTH):
-                store(scratch, c * block + N_KW + row, fill(0.0))
-
-    for c in range(chains):
-        for k in range(topics):
-            n_k[c, k] += scratch[c * block + CHANGE + k]
+            store_each(z, t * chains, new)
+            for at in range(0, block, row):
+                k = load(topic, at, keys)
+                step = add_where_equal(add_where_equal(zero, -1.0, k, old), 1.0, k, new)
+                store(n_dk, here + at, load(n_dk, here + at, keys) + step)
+                store(n_kw, at, load(n_kw, at, keys) + step)
+                store(change, at, load(change, at, keys) + step)

@@ -11,16 +11,16 @@ from numba import int64, uint64
 
 from .simd import (
     WIDTH,
+    aligned_zeros,
     count_up_to,
     cumulative,
     fill,
-    first_equal,
+    find,
     gather,
     inlined,
     kernel,
     last,
     load,
-    ones_where,
     prefetch,
     store,
     total,
@@ -47,8 +47,7 @@ def word_lists(words: np.ndarray, z: np.ndarray, topics: int, vocabulary_size: i
     """Lists without gaps. Sweeps leave gaps behind, so it pays to build them anew now and then."""
     slots = np.clip(np.bincount(words, minlength=vocabulary_size), 1, topics)
     ends = np.cumsum(-(-slots // WIDTH) * BLOCK)
-    memory = np.zeros(ends[-1] + BLOCK, np.uint32)
-    topic = memory[-memory.ctypes.data % 64 // 4 :][: ends[-1]]
+    topic = aligned_zeros(ends[-1], np.uint32)
     topic.reshape(-1, BLOCK)[:, :WIDTH] = topics
     starts = np.r_[0, ends[:-1]]
     lists = WordLists(
@@ -59,14 +58,14 @@ def word_lists(words: np.ndarray, z: np.ndarray, topics: int, vocabulary_size: i
 
 
 @inlined
-def _slot_for(topic: np.ndarray, count: np.ndarray, first: int, end: int, k: int) -> int:
+def _slot_for(topic: np.ndarray, first: int, end: int, k: int) -> int:
     """Where topic k stands in a word's list, else its first free slot, else the start of a new block."""
     free, at = end, first
     while at < end:
-        lane = first_equal(ones_where(topic, at, k), 1.0)
+        lane = find(topic, at, k)
         if lane < WIDTH:
             return at + lane
-        lane = first_equal(load(count, at + WIDTH), 0.0)
+        lane = find(topic, at + WIDTH, 0)  # a count of 0.0 has the bits of 0
         free = min(free, at + lane if lane < WIDTH else free)
         at += BLOCK
     return free
@@ -76,7 +75,7 @@ def _slot_for(topic: np.ndarray, count: np.ndarray, first: int, end: int, k: int
 def _count_words(lists: WordLists, words: np.ndarray, z: np.ndarray) -> None:
     extent, topic, count, slots = lists
     for t, word in enumerate(words):
-        slot = _slot_for(topic, count, extent[word, 0], extent[word, 1], z[t])
+        slot = _slot_for(topic, extent[word, 0], extent[word, 1], z[t])
         extent[word, 1] += BLOCK * (slot == extent[word, 1])
         topic[slot], slots[t] = z[t], slot - extent[word, 0]
         count[slot + WIDTH] += ONE
@@ -179,7 +178,7 @@ def sweep_sparse(
                     group = min(_search(running, len(group_sum), limit), (topics - 1) // GROUP) * GROUP
                     limit = _accumulate(coefficient, group, GROUP, running) * uniform(~key, counter)
                     new = min(group + _search(running, GROUP, limit), topics - 1)
-                    slot = _slot_for(topic, count, first, end, new)
+                    slot = _slot_for(topic, first, end, new)
                     extent[word, 1] = end + BLOCK * (slot == end)
                     topic[uint64(slot)] = new
 

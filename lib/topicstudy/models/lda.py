@@ -15,7 +15,7 @@ from .priors import fit_alpha, fit_beta
 from .sampler import DENSE_UP_TO, Chains
 
 BURN_IN = 200  # sweeps before the priors are first optimised
-CHAINS_SIDE_BY_SIDE = 5
+CHAINS_SIDE_BY_SIDE = 8
 TRACE_POINTS = 20
 
 
@@ -77,8 +77,10 @@ def fit_cells(
     side_by_side = int(np.clip(len(cells) // worker_count(jobs), 1, CHAINS_SIDE_BY_SIDE))
     batches = []
     for topics, seeds in sorted(seeds_of.items(), reverse=True):
-        size = side_by_side if topics <= DENSE_UP_TO else 1
-        batches += [(topics, seeds[start : start + size]) for start in range(0, len(seeds), size)]
+        while seeds:
+            size = 2 ** int(np.log2(min(len(seeds), side_by_side))) if topics <= DENSE_UP_TO else 1
+            batches.append((topics, seeds[:size]))
+            del seeds[:size]
     finished = run_tasks(
         _fit_batch, (corpus, settings), batches, jobs=jobs, description="LDA", task_bytes=fit_bytes(corpus)
     )
@@ -90,7 +92,7 @@ def fit_cells(
 
 def fit_bytes(corpus: Corpus) -> int:
     """An upper estimate of one task's memory."""
-    return 50 * len(corpus.sequence) + 4 * CHAINS_SIDE_BY_SIDE * DENSE_UP_TO * len(corpus)
+    return 50 * len(corpus.sequence) + 8 * CHAINS_SIDE_BY_SIDE * DENSE_UP_TO * len(corpus)
 
 
 def _fit_batch(shared: tuple[Corpus, LdaSettings], batch: tuple[int, list[int]]) -> list[dict[str, Any]]:

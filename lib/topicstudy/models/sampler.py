@@ -11,11 +11,11 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from ..corpus.corpus import Corpus
-from .gibbs_dense import sweep_dense
+from .gibbs_dense import from_lanes, sweep_dense, tables, to_lanes
 from .gibbs_sparse import sweep_sparse, word_lists
 from .simd import WIDTH, kernel
 
-DENSE_UP_TO = 64
+DENSE_UP_TO = 40  # beyond it, the dense kernel wins only with AVX-512 and many seeds
 RELIST_EVERY = 40  # sweeps; more often at first, when words shed topics fast
 
 
@@ -75,7 +75,7 @@ class Chains:
         else:
             self.documents, self.words, self.starts = token_rows(corpus.counts)
         self.random = [np.random.default_rng([seed, self.topics]) for seed in seeds]
-        self.keys = np.array([random.integers(2**64, dtype=np.uint64) for random in self.random])
+        self.keys = tuple(random.integers(2**64, dtype=np.uint64) for random in self.random)
         size, choices = len(self.words), start_in or self.topics
         self.assign(
             np.array([random.integers(choices, size=size, dtype=np.uint16) for random in self.random])
@@ -87,9 +87,10 @@ class Chains:
         self.z = np.asarray(z, np.uint16, order="F" if self.dense else "C")
         self.n_k = np.array([np.bincount(own, minlength=padded) for own in z], float)
         if self.dense:
-            self.n_dk = np.zeros((len(self.corpus), len(z), padded), np.float32)
+            n_dk = np.zeros((len(self.corpus), len(z), padded), np.float32)
             for chain in range(len(z)):
-                self.n_dk[:, chain, : self.topics] = self.doc_counts(chain).toarray()
+                n_dk[:, chain, : self.topics] = self.doc_counts(chain).toarray()
+            self.n_dk = to_lanes(n_dk)
         else:
             self.lists = [
                 word_lists(self.words, own, self.topics, len(self.corpus.vocabulary)) for own in self.z
@@ -98,8 +99,11 @@ class Chains:
     def sweep(self) -> None:
         alpha, beta = self.alpha.astype(np.float32), self.beta.astype(np.float32)
         if self.dense:
-            state, rows = (self.z.T, self.n_dk, self.n_k), (0,) * (self.n_k.shape[1] // WIDTH)
-            sweep_dense((self.documents, self.starts), state, (alpha, beta), self.keys, self.sweeps, rows)
+            counts = tables(self.n_k, alpha, self.beta * len(self.corpus.vocabulary))
+            state = (self.z.ravel("F"), self.n_dk, counts)
+            settings = (self.topics, beta, (0,) * (self.n_k.shape[1] // WIDTH))
+            sweep_dense((self.documents, self.starts), state, settings, self.keys, self.sweeps)
+            self.n_k += from_lanes(counts.change, self.n_k.shape)
         else:
             for c, lists in enumerate(self.lists):
                 own = (self.z[c], lists, self.n_k[c])

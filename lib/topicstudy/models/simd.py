@@ -1,8 +1,10 @@
-"""Eight float32 lanes as a Numba value, for the Gibbs kernels.
+"""Rows of eight float32 lanes as Numba values, for the Gibbs kernels.
 
 Numba will not vectorise a running sum or a search by itself. These are plain LLVM vector
 operations, which compile for any CPU. Nothing is fused or reordered, so every CPU gets the same bits.
-Offsets are in elements from the start of a contiguous array, and are not checked.
+
+A value may hold the rows of C chains, laid out (8, C). Every operation then treats each chain's row
+as it would treat that row alone. Offsets count elements of a contiguous array, and are not checked.
 """
 
 import operator
@@ -20,44 +22,87 @@ WIDTH = 8
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 inlined = njit(inline="always", error_model="numpy")
 
-_INT = ir.IntType(32)
-_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
-_INTS = ir.VectorType(_INT, WIDTH)
+_INT, _FLOAT = ir.IntType(32), ir.FloatType()
 
 
-class _LanesType(types.Type):
-    pass
+class Lanes(types.Type):
+    def __init__(self, chains: int) -> None:
+        super().__init__(f"float32x{WIDTH}x{chains}")
+        self.chains = chains
+
+    def __len__(self) -> int:
+        return self.chains
 
 
-lanes = _LanesType("float32x8")
-
-
-@register_model(_LanesType)
+@register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _FLOATS)
+    def __init__(self, manager: Any, kind: Lanes) -> None:
+        super().__init__(manager, kind, ir.VectorType(_FLOAT, WIDTH * kind.chains))
 
 
-def _instruction(result: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Turn ``emit(builder, *operands)`` into a function that kernels call. Arrays arrive as pointers."""
+class _Emitter:
+    """LLVM's builder, for values of so many chains."""
+
+    def __init__(self, builder: Any, chains: int) -> None:
+        self.builder, self.chains = builder, chains
+        self.floats = ir.VectorType(_FLOAT, WIDTH * chains)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.builder, name)
+
+    def address(self, array: Any, offset: Any, lanes: int = WIDTH) -> Any:
+        vector = ir.VectorType(array.type.pointee, lanes * self.chains)
+        return self.bitcast(self.gep(array, [offset]), vector.as_pointer())
+
+    def pick(self, values: Any, lanes: list[int | None]) -> Any:
+        """These lanes of every chain; None stands for zero."""
+        size, chains = values.type.count, self.chains
+        order = [size if lane is None else lane * chains + c for lane in lanes for c in range(chains)]
+        return self.shuffle_vector(values, values.type(None), ir.VectorType(_INT, len(order))(order))
+
+    def spread(self, value: Any) -> Any:
+        if isinstance(value.type, ir.VectorType):
+            return value
+        empty, size = ir.VectorType(value.type, self.floats.count)(None), self.floats.count
+        first = self.insert_element(empty, value, _INT(0))
+        return self.shuffle_vector(first, empty, ir.VectorType(_INT, size)(None))
+
+    def compare(self, how: str, values: Any, other: Any) -> Any:
+        return self.fcmp_ordered(how, values, self.spread(other))
+
+    def bits(self, flags: Any) -> Any:
+        return self.zext(self.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
+
+    def sum(self, values: Any) -> Any:
+        for distance in (4, 2, 1):
+            values = self.fadd(values, self.pick(values, [lane ^ distance for lane in range(WIDTH)]))
+        return values
+
+
+def _instruction(result: Any = Lanes) -> Callable[[Callable[..., Any]], Any]:
+    """Turn ``emit(emitter, *operands)`` into a function that kernels call. Arrays arrive as pointers.
+
+    The number of chains is that of a lanes operand, or the length of a tuple operand, or else one.
+    """
 
     def define(emit: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            operands = []
-            for kind, value in zip(
-                signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True
-            ):
-                if isinstance(kind, types.Array):
-                    value = context.make_array(kind)(context, builder, value).data
-                elif isinstance(kind, types.Number):
-                    common = types.int64 if isinstance(kind, types.Integer) else types.float32
-                    value = context.cast(builder, value, kind, common)
-                operands.append(value)
-            emitted = emit(builder, *operands)
-            return context.get_dummy_value() if result is types.none else emitted
+        def typed(_context: Any, *kinds: Any) -> Any:
+            chains = next((len(kind) for kind in kinds if isinstance(kind, Lanes | types.BaseTuple)), 1)
 
-        def typed(_context: Any, *operands: Any) -> Any:
-            return result(types.StarArgTuple.from_types(operands)), generate
+            def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+                operands = []
+                for kind, value in zip(kinds, cgutils.unpack_tuple(builder, arguments[0]), strict=True):
+                    if isinstance(kind, types.Array):
+                        value = context.make_array(kind)(context, builder, value).data
+                    elif isinstance(kind, types.Number):
+                        common = types.int64 if isinstance(kind, types.Integer) else types.float32
+                        value = context.cast(builder, value, kind, common)
+                    operands.append(value)
+                emitted = emit(_Emitter(builder, chains), *operands)
+                return context.get_dummy_value() if result is types.none else emitted
+
+            returned = Lanes(chains) if result is Lanes else result
+            return returned(types.StarArgTuple.from_types(kinds)), generate
 
         typed.__doc__ = emit.__doc__
         return intrinsic(typed)
@@ -65,122 +110,149 @@ def _instruction(result: Any) -> Callable[[Callable[..., Any]], Any]:
     return define
 
 
-def _address(builder: Any, array: Any, offset: Any, vector: Any) -> Any:
-    return builder.bitcast(builder.gep(array, [offset]), vector.as_pointer())
+@_instruction()
+def fill(emit: Any, value: Any, chains: Any = None) -> Any:
+    return emit.spread(value)
 
 
-def _shuffle(builder: Any, values: Any, order: list[int]) -> Any:
-    """Rearrange lanes; an index of WIDTH stands for zero."""
-    return builder.shuffle_vector(values, ir.Constant(values.type, None), ir.Constant(_INTS, order))
-
-
-def _spread(builder: Any, value: Any) -> Any:
-    if isinstance(value.type, ir.VectorType):
-        return value
-    empty = ir.Constant(ir.VectorType(value.type, WIDTH), None)
-    return _shuffle(builder, builder.insert_element(empty, value, _INT(0)), [0] * WIDTH)
-
-
-def _bits(builder: Any, flags: Any) -> Any:
-    return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
-
-
-@_instruction(lanes)
-def fill(builder: Any, value: Any) -> Any:
-    return _spread(builder, value)
-
-
-@_instruction(lanes)
-def load(builder: Any, array: Any, offset: Any) -> Any:
-    return builder.load(_address(builder, array, offset, _FLOATS), align=4)
+@_instruction()
+def load(emit: Any, array: Any, offset: Any, chains: Any = None) -> Any:
+    return emit.load(emit.address(array, offset), align=4)
 
 
 @_instruction(types.none)
-def store(builder: Any, array: Any, offset: Any, values: Any) -> None:
-    builder.store(values, _address(builder, array, offset, _FLOATS), align=4)
+def store(emit: Any, array: Any, offset: Any, values: Any) -> None:
+    emit.store(values, emit.address(array, offset), align=4)
 
 
-@_instruction(lanes)
-def gather(builder: Any, array: Any, indices: Any, offset: Any) -> Any:
+@_instruction()
+def load_each(emit: Any, array: Any, offset: Any, chains: Any) -> Any:
+    """One number for each chain, in all of its lanes."""
+    values = emit.load(emit.address(array, offset, 1), align=2)
+    if values.type.element != _FLOAT:
+        values = emit.uitofp(values, ir.VectorType(_FLOAT, emit.chains))
+    return emit.pick(values, [0] * WIDTH)
+
+
+@_instruction(types.none)
+def store_each(emit: Any, array: Any, offset: Any, values: Any) -> None:
+    """Each chain's first lane, into an array of integers."""
+    address = emit.address(array, offset, 1)
+    emit.store(emit.fptoui(emit.pick(values, [0]), address.type.pointee), address, align=2)
+
+
+@_instruction()
+def gather(emit: Any, array: Any, indices: Any, offset: Any) -> Any:
     """``array[indices[offset : offset + 8]]``"""
-    values = ir.Constant(_FLOATS, None)
+    values = emit.floats(None)
     for lane in range(WIDTH):
-        index = builder.load(builder.gep(indices, [builder.add(offset, offset.type(lane))]))
-        value = builder.load(builder.gep(array, [builder.zext(index, offset.type)]))
-        values = builder.insert_element(values, value, _INT(lane))
+        index = emit.load(emit.gep(indices, [emit.add(offset, offset.type(lane))]))
+        value = emit.load(emit.gep(array, [emit.zext(index, offset.type)]))
+        values = emit.insert_element(values, value, _INT(lane))
     return values
 
 
-@_instruction(lanes)
-def ones_where(builder: Any, array: Any, offset: Any, wanted: Any) -> Any:
-    """1 where eight 32-bit integers equal ``wanted``, else 0."""
-    found = builder.load(_address(builder, array, offset, _INTS), align=4)
-    equal = builder.icmp_signed("==", found, _spread(builder, builder.trunc(wanted, _INT)))
-    return builder.uitofp(equal, _FLOATS)
+@_instruction()
+def add_where_equal(emit: Any, values: Any, step: Any, a: Any, b: Any) -> Any:
+    return emit.select(emit.compare("==", a, b), emit.fadd(values, emit.spread(step)), values)
 
 
-@_instruction(lanes)
-def cumulative(builder: Any, values: Any) -> Any:
-    zero = WIDTH
-    for order in ([zero, 0, 1, 2, zero, 4, 5, 6], [zero, zero, 0, 1, zero, zero, 4, 5], [zero] * 4 + [3] * 4):
-        values = builder.fadd(values, _shuffle(builder, values, order))
+@_instruction()
+def add_one_up_to(emit: Any, counts: Any, values: Any, limit: Any) -> Any:
+    return emit.select(emit.compare("<=", values, limit), emit.fadd(counts, emit.spread(_FLOAT(1))), counts)
+
+
+@_instruction()
+def at_most(emit: Any, values: Any, limit: Any) -> Any:
+    return emit.select(emit.compare("<", values, limit), values, emit.spread(limit))
+
+
+@_instruction(types.boolean)
+def same(emit: Any, a: Any, b: Any) -> Any:
+    """Whether every chain's first lanes are equal."""
+    differing = emit.bits(emit.compare("!=", emit.pick(a, [0]), emit.pick(b, [0])))
+    return emit.icmp_signed("==", differing, differing.type(0))
+
+
+@_instruction()
+def cumulative(emit: Any, values: Any) -> Any:
+    o = None
+    for lanes in ([o, 0, 1, 2, o, 4, 5, 6], [o, o, 0, 1, o, o, 4, 5], [o, o, o, o, 3, 3, 3, 3]):
+        moved = emit.pick(values, lanes)
+        values = emit.fadd(values, moved, flags=("nsz",))
     return values
+
+
+@_instruction()
+def summed(emit: Any, values: Any) -> Any:
+    """Each chain's sum, in all of its lanes."""
+    return emit.sum(values)
 
 
 @_instruction(types.float32)
-def total(builder: Any, values: Any) -> Any:
-    for distance in (4, 2, 1):
-        values = builder.fadd(values, _shuffle(builder, values, [lane ^ distance for lane in range(WIDTH)]))
-    return builder.extract_element(values, _INT(0))
+def total(emit: Any, values: Any) -> Any:
+    return emit.extract_element(emit.sum(values), _INT(0))
 
 
-@_instruction(lanes)
-def shifted(builder: Any, values: Any) -> Any:
+@_instruction()
+def shifted(emit: Any, values: Any) -> Any:
     """Each lane's left neighbour, with zero in the first."""
-    return _shuffle(builder, values, [WIDTH, *range(WIDTH - 1)])
+    return emit.pick(values, [None, *range(WIDTH - 1)])
+
+
+@_instruction()
+def spread_last(emit: Any, values: Any) -> Any:
+    return emit.pick(values, [WIDTH - 1] * WIDTH)
 
 
 @_instruction(types.float32)
-def last(builder: Any, values: Any) -> Any:
-    return builder.extract_element(values, _INT(WIDTH - 1))
+def last(emit: Any, values: Any) -> Any:
+    return emit.extract_element(values, _INT(WIDTH - 1))
 
 
 @_instruction(types.int64)
-def count_up_to(builder: Any, values: Any, limit: Any) -> Any:
+def count_up_to(emit: Any, values: Any, limit: Any) -> Any:
     """How many lanes are at most ``limit``."""
-    return builder.ctpop(_bits(builder, builder.fcmp_ordered("<=", values, _spread(builder, limit))))
+    return emit.ctpop(emit.bits(emit.compare("<=", values, limit)))
 
 
 @_instruction(types.int64)
-def first_equal(builder: Any, values: Any, wanted: Any) -> Any:
-    """The first lane that equals ``wanted``; 64 if none does."""
-    bits = _bits(builder, builder.fcmp_ordered("==", values, _spread(builder, wanted)))
-    return builder.cttz(bits, ir.IntType(1)(0))
+def find(emit: Any, array: Any, offset: Any, wanted: Any) -> Any:
+    """The first of eight 32-bit integers that equals ``wanted``; 64 if none does."""
+    found = emit.load(emit.address(array, offset), align=4)
+    equal = emit.icmp_signed("==", found, emit.spread(emit.trunc(wanted, _INT)))
+    return emit.cttz(emit.bits(equal), ir.IntType(1)(0))
 
 
 @_instruction(types.none)
-def prefetch(builder: Any, array: Any, offset: Any) -> None:
-    address = builder.bitcast(builder.gep(array, [offset]), cgutils.voidptr_t)
+def prefetch(emit: Any, array: Any, offset: Any) -> None:
+    address = emit.bitcast(emit.gep(array, [offset]), cgutils.voidptr_t)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(hint, [address, _INT(0), _INT(3), _INT(1)])
+    hint = cgutils.get_or_insert_function(emit.module, kind, "llvm.prefetch.p0")
+    emit.call(hint, [address, _INT(0), _INT(3), _INT(1)])
 
 
 def _allow(symbol: Any, opcode: str) -> None:
-    apply = _instruction(lanes)(lambda builder, a, b: getattr(builder, opcode)(a, _spread(builder, b)))
+    apply = _instruction()(lambda emit, a, b: getattr(emit, opcode)(a, emit.spread(b)))
 
     @overload(symbol, inline="always")
     def _(a: Any, b: Any) -> Any:
         def implementation(a: Any, b: Any) -> Any:
             return apply(a, b)
 
-        return implementation if a is lanes else None
+        return implementation if isinstance(a, Lanes) else None
 
 
 _allow(operator.add, "fadd")
 _allow(operator.sub, "fsub")
 _allow(operator.mul, "fmul")
 _allow(operator.truediv, "fdiv")
+
+
+def aligned_zeros(size: int, dtype: type = np.float32) -> np.ndarray:
+    """32-bit zeros that start on a cache line."""
+    memory: np.ndarray = np.zeros(size + 16, dtype)
+    return memory[-memory.ctypes.data % 64 // 4 :][:size]
 
 
 @inlined
