@@ -1,6 +1,4 @@
-"""Each model family beside its peers on SQuAD dev: fit time, inference time and mean rank of every tenth
-question.
-"""
+"""Each model family beside its peers on SQuAD dev: fit time, inference time and mean rank."""
 
 from collections.abc import Callable
 from functools import cache

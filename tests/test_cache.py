@@ -12,6 +12,8 @@ import pytest
 
 import topicstudy as ts
 from planted import as_text, planted
+from topicstudy.review.sheets import blank_sheet
+from topicstudy.storage import write_csv
 
 CORPUS, _ = planted(4, documents=60)
 
@@ -91,6 +93,16 @@ def test_editing_a_stop_list_or_a_text_is_noticed(tmp_path):
         {"pear"},
         {"plum"},
     ]
+
+
+def test_naming_a_topic_recomputes_no_model(tmp_path):
+    study = ts.Study("s", root=tmp_path)
+    (model,) = study.lda_grid(CORPUS, [3], 1, sweeps=20)
+    before = entries(tmp_path)
+    for name in ("Weather", "Climate"):
+        write_csv(study.sheets / "a.csv", blank_sheet(model).query("topic == 1").assign(name=name, coder="A"))
+        assert study.names(*study.lda_grid(CORPUS, [3], 1, sweeps=20))[1] == name
+    assert entries(tmp_path) == before
 
 
 def test_dask_gives_the_same_models_when_a_worker_is_killed(tmp_path):

@@ -13,6 +13,7 @@ from planted import blobs
 from topicstudy.models.clusters import Cut, Space, by_size, cluster_all, cluster_model
 from topicstudy.models.embeddings import DEFAULT_MODEL, cut_into_pieces, load_encoder
 from topicstudy.studies import cluster_search
+from topicstudy.studies.cluster_tables import compare_spaces, final_tables, grid_slice
 
 hdbscan = pytest.importorskip("hdbscan", reason="needs the embeddings extra")
 
@@ -76,6 +77,20 @@ def test_degenerate_cells_are_ineligible_and_the_choice_ignores_labels(searched)
         cluster_search.choose(cluster_search.summarise(hopeless), hopeless)
 
 
+def test_outliers_stand_beside_every_score_and_one_cluster_is_ineligible(searched):
+    runs = searched[3].copy()
+    cells = cluster_search.summarise(runs)
+    solutions = cluster_search.choose(cells, runs)
+    for table in (runs, cells, solutions, compare_spaces(cells), grid_slice(cells, solutions.loc["chosen"])):
+        assert table.loc[table["dbcv"].notna(), "outliers"].between(0, 1).all()
+    runs.loc[0, "topics"] = 1
+    runs.loc[runs["min_cluster_size"] == 15, "outliers"] = 0.7
+    assert set(cluster_search.summarise(runs)["ineligible"]) >= {
+        "a single cluster in some run",
+        "over 60% outliers",
+    }
+
+
 def test_row_order_and_the_rest_of_the_grid_do_not_change_the_clusters(searched, tmp_path):
     _, corpus, embeddings, runs = searched
     shuffled = cluster_search.in_fixed_order(
@@ -89,7 +104,6 @@ def test_row_order_and_the_rest_of_the_grid_do_not_change_the_clusters(searched,
 
 def test_the_bertopic_object_has_the_chosen_clusters_and_works(searched, tmp_path):
     from topicstudy.models.bertopic_model import BERTopic, DocumentEmbedder, fit_bertopic, reassign_outliers
-    from topicstudy.studies.cluster_tables import final_tables
 
     study, corpus, embeddings, runs = searched
     run = runs.loc[runs["outliers"].where(runs["topics"] > 2).idxmax()]

@@ -271,3 +271,11 @@ def test_questions_from_a_table_and_from_sentences(tmp_path):
     made = take_out_queries(corpus)
     for question, row in zip(made.questions.texts, made.answers, strict=True):
         assert sorted(f"{question} {made.corpus.texts[row]}".split()) == sorted(corpus.texts[row].split())
+
+
+def test_another_stop_list_keeps_the_frequency_cuts():
+    texts = ["the dog and the cat", "the dog and a rare bird", "the cat and a dog"]
+    corpus = read(pd.DataFrame({"text": texts}), language="en", min_documents=2)
+    collection = collect(corpus, pd.DataFrame({"question": ["dog"], "document": ["1"]}), "q")
+    assert collection.with_stop_words([]).corpus.vocabulary == ["the", "and", "dog", "cat"]
+    assert collection.with_stop_words(corpus.settings.stop_words).corpus.fingerprint == corpus.fingerprint

@@ -124,6 +124,12 @@ def test_a_fit_depends_on_neither_jobs_nor_neighbours():
     assert len({m.fingerprint for m in one}) == 30
 
 
+def test_an_empty_document_gets_the_prior_with_several_jobs():
+    corpus = ts.Corpus.from_tokens([["a", "b"], [], ["b", "c"], []])
+    for model in ts.fit_lda_grid(corpus, topics=[2, 70], seeds=range(4), sweeps=5, jobs=2):
+        np.testing.assert_allclose(model.doc_topic[[1, 3]], 1 / model.topics)
+
+
 @pytest.mark.parametrize("topics", [2, 70])
 def test_counts_above_65535(topics):
     corpus = ts.Corpus.from_tokens([["a"] * 70_000 + ["b"], ["b", "c"], []])

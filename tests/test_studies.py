@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import threading
+import unicodedata
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -11,6 +12,9 @@ import topicstudy as ts
 from planted import as_text, planted
 from topicstudy.corpus import datasets
 from topicstudy.plots import topic_count as plots
+from topicstudy.plots.style import label_sides
+from topicstudy.review.sheets import blank_sheet
+from topicstudy.review.viewer import viewer_data
 from topicstudy.storage import write_csv
 from topicstudy.studies import advice, claims, claims_topic_count, themes, topic_count
 from topicstudy.studies.report import latex_table, table_html
@@ -85,6 +89,29 @@ def test_themes_are_followed_and_matched_to_their_classes(study):
     small, again = study.lda_grid(corpus, [4], 2, sweeps=200)
     assert themes.class_matches(corpus, small).query("matches")["class"].nunique() == 4
     assert themes.follow_themes([small, again])["words_kept"].min() >= 9
+
+
+def test_a_topic_has_one_number_and_intact_words_in_every_output(study, tmp_path):
+    texts = [unicodedata.normalize("NFD", text) for text in ["Fußball Österreich"] * 10 + ["päivähoito"] * 40]
+    corpus = ts.read_corpus(pd.DataFrame({"text": texts, "label": "all"}), language="de")
+    largest_last = next(
+        model.settings["seed"]
+        for model in study.lda_grid(corpus, [2], 10, alpha_sum=0.01)
+        if model.top_words(1)[1] == ["päivähoito"] != model.top_words(1)[0]
+    )
+    model, table = topic_count.chosen_model(study, corpus, (2, largest_last), 2, corpus, alpha_sum=0.01)
+    write_csv(tmp_path / "t.csv", table)
+    page, shares = viewer_data(model, corpus, True), themes.shares_by("label", model, corpus, study.names)
+    expected = ["fußball österreich", "päivähoito"]
+    assert pd.read_csv(tmp_path / "t.csv").set_index("topic")["words"].to_dict() == dict(enumerate(expected))
+    assert blank_sheet(model).sort_values("topic")["top_words"].tolist() == expected
+    assert [" ".join(page["words"][w][0] for w, *_ in topic["words"]) for topic in page["topics"]] == expected
+    assert plots.shares_by_group(shares).data[0].y == ("0 fußball österreich", "1 päivähoito")
+
+
+def test_labels_that_have_no_room_are_left_out():
+    sides = label_sides([0, 1, 0.5, 0.5, 0.5], [0, 1, 0.5, 0.5, 0.5], [10] * 5)
+    assert sides == ["top center", "top center", "top center", "bottom center", None]
 
 
 def test_group_intervals_resample_works_and_count_missing_values(study):

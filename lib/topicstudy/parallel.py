@@ -43,9 +43,7 @@ def progress(description: str, total: float, hidden: bool = False) -> tqdm:
 
 
 def steps(description: str, count: int) -> Iterator[int]:
-    """``range(count)`` with progress: on the bar of the running task, which may be cancelled here, or on
-    its own.
-    """
+    """``range(count)`` with progress. Inside a task it moves that task's bar, and can be cancelled."""
     report = getattr(_current, "report", None)
     with progress(description, count, hidden=report is not None) as bar:
         for step in range(count):

@@ -73,9 +73,7 @@ class Cache:
         tasks: Sequence[Any],
         **how: Any,
     ) -> list[Parts]:
-        """``function(shared, task)`` for every task, computing in parallel what is not cached under its
-        key.
-        """
+        """``function(shared, task)`` for every task; those not cached under their key run in parallel."""
         found: list[Any] = [self.read(kind, key) for key in keys]
         missing = [index for index, parts in enumerate(found) if parts is None]
         for number, parts in run_tasks(function, shared, [tasks[index] for index in missing], **how):

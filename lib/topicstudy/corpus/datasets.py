@@ -5,12 +5,14 @@ import hashlib
 import os
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
 from ..errors import InputError
+from ..storage import file_stamp
 from .files import decode, read_files
 from .tables import read_table
 
@@ -58,7 +60,8 @@ class Unreachable(InputError):
     """A data set is neither here nor to be downloaded."""
 
 
-def _checksum(path: Path) -> str:
+@cache
+def _checksum(path: Path, _stamp: object) -> str:
     if path.name != _WIKI_FILE:
         return hashlib.sha256(path.read_bytes()).hexdigest()
     # GitHub packs an archive anew on each request, so its contents are checked instead.
@@ -67,9 +70,7 @@ def _checksum(path: Path) -> str:
 
 
 def fetch(name: str, folder: Path) -> Path:
-    """The checked file, from TOPICSTUDY_DATA (a folder or a mirror's address), ``folder``, or its
-    publisher.
-    """
+    """The checked file, from TOPICSTUDY_DATA (a folder or a mirror), ``folder``, or its publisher."""
     import pooch
 
     (url, expected), elsewhere = SOURCES[name], os.environ.get("TOPICSTUDY_DATA", "")
@@ -86,7 +87,7 @@ def fetch(name: str, folder: Path) -> Path:
                 f"{name} cannot be downloaded from {url}. Put it into {folder}, or set TOPICSTUDY_DATA to its"
                 " folder."
             ) from error
-    if _checksum(path) != expected:
+    if _checksum(path, file_stamp(path)) != expected:
         raise InputError(f"{path} has the wrong checksum. Delete it and try again.")
     return path
 

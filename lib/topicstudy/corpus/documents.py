@@ -202,9 +202,7 @@ def _ids(table: pd.DataFrame, column: str | None, name: str) -> pd.Index:
 def _joined(
     table: pd.DataFrame, extra: pd.DataFrame, file: str, dropped: list[tuple[str, str]]
 ) -> pd.DataFrame:
-    """Add metadata by the column that names the most documents: by id, file name or name without its
-    ending.
-    """
+    """Add metadata by the column that names the most documents: by id, file name or stem."""
     names = pd.Series(table.index.str.casefold(), table.index)
     files = names.str.replace(r".*/", "", regex=True)
     stems = [spelling.str.replace(r"\.\w{2,4}$", "", regex=True) for spelling in (names, files)]

@@ -30,17 +30,17 @@ class Collection:
         return replace(self, questions=self.questions.subset(rows), answers=self.answers[rows])
 
     def with_stop_words(self, words: list[str]) -> "Collection":
-        """The same documents and questions under another stop list."""
+        """The same documents and questions under another stop list. Words that were cut stay cut."""
         assert self.corpus.settings is not None
+        cut = set(self.corpus.prepare(self.corpus.texts).vocabulary) - set(self.corpus.vocabulary)
         like = replace(self.corpus, settings=replace(self.corpus.settings, stop_words=sorted(set(words))))
         corpus = replace(like.prepare(like.texts, like.ids), name=like.name)
+        corpus = corpus.keep_words(~corpus.frequencies.index.isin(cut))
         return replace(self, corpus=corpus, questions=like.prepare(self.questions.texts))
 
 
 def read_questions(path: Path, legacy: str) -> tuple[pd.DataFrame | None, pd.DataFrame]:
-    """The paragraphs, if the file has SQuAD's format and brings its own, and a table of question and
-    document.
-    """
+    """The paragraphs of a file in SQuAD's format (else None), and a table of question and document."""
     data = path.read_bytes()
     if suffix_of(path.name) == ".json" and '"paragraphs"' in (text := decode(path.name, data, legacy)):
         try:
@@ -70,9 +70,7 @@ def read_questions(path: Path, legacy: str) -> tuple[pd.DataFrame | None, pd.Dat
 
 
 def collect(corpus: Corpus, table: pd.DataFrame, source: str) -> Collection:
-    """Questions about a document that was dropped cannot be answered, and are listed as dropped
-    themselves.
-    """
+    """Questions about a dropped document cannot be answered, so they are listed as dropped too."""
     answers = pd.Index(corpus.ids).get_indexer(table["document"])
     lost = table["document"].isin(corpus.dropped["id"]).to_numpy()
     for row, document in table["document"][(answers < 0) & ~lost].head(1).items():

@@ -1,7 +1,4 @@
-"""Tables as people save them.
-
-Cells become text, blank cells are missing, and the index is the file's row number.
-"""
+"""Tables as people save them. Cells become text, blanks are missing, and the index is the row number."""
 
 import csv
 import io

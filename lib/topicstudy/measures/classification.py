@@ -1,6 +1,4 @@
-"""How well a linear SVM recovers the known classes from a set of features, on folds that every model
-shares.
-"""
+"""How well a linear SVM recovers the known classes from features, on folds that all models share."""
 
 import warnings
 from typing import Any, NamedTuple

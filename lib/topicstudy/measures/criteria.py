@@ -12,9 +12,7 @@ HIGH_IS_GOOD = {"Griffiths": True, "Cao": False, "Arun": False, "Deveaud": True}
 
 
 def classic_criteria(model: TopicModel) -> dict[str, float]:
-    """φ is sparse counts plus a constant, so every sum over the vocabulary is taken without making it
-    dense.
-    """
+    """φ is sparse counts plus a constant, so sums over the vocabulary never need it dense."""
     counts, beta, topics, words = (
         model.word_weights.astype(float),
         model.beta,

@@ -1,6 +1,4 @@
-"""Document-completion perplexity, which compares across models: guess half of a new document from its
-other half.
-"""
+"""Document-completion perplexity: guess half of a new document from its other half."""
 
 from dataclasses import replace
 

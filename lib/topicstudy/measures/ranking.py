@@ -70,9 +70,7 @@ def by_bm25(corpus: Corpus, k1: float = 1.2, b: float = 0.75) -> Ranker:
 def by_likelihood(
     corpus: Corpus, smoothing: float, model: TopicModel | None = None, weight: float = 0.0
 ) -> Ranker:
-    """The question's log probability under each document's smoothed words, mixed with its topics (Wei and
-    Croft 2006).
-    """
+    """The question's log probability under each document's words and topics (Wei and Croft 2006)."""
     by_word, scale = corpus.counts.T.tocsr(), (1 - weight) / (corpus.lengths + smoothing)
     background = smoothing * corpus.frequencies.to_numpy() / corpus.lengths.sum()
     theta = None if model is None else weight * model.doc_topic.T

@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,15 @@ def embeddings_installed() -> bool:
     return all(find_spec(name) for name in ("sentence_transformers", "bertopic"))
 
 
+def is_local(model: str) -> bool:
+    """Whether it is a folder, or a hub model that was downloaded before."""
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(ValueError):  # no hub name
+        return Path(model).is_dir() or isinstance(try_to_load_from_cache(model, "modules.json"), str)
+    return False
+
+
 @lru_cache(maxsize=1)
 def load_encoder(model: str) -> Any:
     """A hub model or local folder, on a GPU and in 16-bit numbers where the hardware has them."""
@@ -28,7 +39,7 @@ def load_encoder(model: str) -> Any:
     import torch
     from sentence_transformers import SentenceTransformer
 
-    for local in (True, False):  # a model that is already here needs no network
+    for local in (is_local(model), False):  # a model that is already here needs no network
         try:
             encoder = SentenceTransformer(model, local_files_only=local)
             break

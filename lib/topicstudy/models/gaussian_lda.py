@@ -23,10 +23,9 @@ KAPPA, SCATTER = 0.1, 3
 def fit_gaussian_lda(
     corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 50, vectors: Vectors = None
 ) -> TopicModel:
-    """vectors: a word2vec or GloVe file, a mapping, or an array in the vocabulary's order; by default
-    trained here.
+    """``details["means"]`` holds the topics' centres. Words without a vector are left out.
 
-    Words without a vector are left out. ``details["means"]`` holds the topics' centres.
+    vectors: a word2vec or GloVe file, a mapping, or an array in the vocabulary's order; None trains them.
     """
     check_fit(corpus, topics, seed, sweeps)
     points = word_vectors(corpus, vectors, seed=seed)

@@ -98,9 +98,7 @@ def fit_doc2vec(corpus: Corpus, *, memory: bool, seed: int) -> dict[str, np.ndar
 
 
 def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, np.ndarray]) -> Callable[[Corpus], np.ndarray]:
-    """gensim's ``infer_vector``, except that its start depends on Python's hash, which differs in every
-    process.
-    """
+    """gensim's ``infer_vector``, but with a seeded start: Python's hash differs in every process."""
     from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
 
     model, _ = _doc2vec_model(corpus, "words" in weights, 0)

@@ -11,6 +11,7 @@ from .style import (
     INK,
     ORANGE,
     SKY,
+    label_sides,
     level,
     look,
     over_seeds,
@@ -145,17 +146,23 @@ def stability(table: pd.DataFrame) -> go.Figure:
 
 
 def trust(table: pd.DataFrame) -> go.Figure:
-    figure = panels()
+    figure, table = panels(), table.dropna(subset="npmi")
+    sizes = 6 + 10 * np.sqrt(table["share"] / table["share"].max())
+    table = table.assign(
+        size=sizes, side=label_sides(table["match"], table["npmi"], sizes) if len(table) else []
+    )
     for series, (name, flag) in enumerate((("dependable", True), ("not dependable", False))):
         rows = table[table["dependable"] == flag]
-        marker = look(series)["marker"] | {
-            "size": 6 + 14 * np.sqrt(rows["share"] / table["share"].max()),
-            "opacity": 0.7,
-        }
-        labels = [plain(f"{topic} {label}") for topic, label in zip(rows["topic"], rows["name"], strict=True)]
-        text = {"text": rows["topic"], "hovertext": labels, "textposition": "top center", "textfont_size": 10}
         figure.add_scatter(
-            x=rows["match"], y=rows["npmi"], mode="markers+text", marker=marker, name=name, **text
+            x=rows["match"],
+            y=rows["npmi"],
+            mode="markers+text",
+            name=name,
+            marker=look(series)["marker"] | {"size": rows["size"], "opacity": 0.7},
+            hovertext=[plain(f"{row.topic} {row.name}") for row in rows.itertuples()],
+            text=rows["topic"].astype(str).where(rows["side"].notna(), ""),
+            textposition=rows["side"].fillna("top center").tolist(),
+            textfont_size=10,
         )
     return figure.update_layout(
         xaxis_title="Mean cosine with its match in the other runs", yaxis_title="NPMI", showlegend=True
@@ -163,9 +170,7 @@ def trust(table: pd.DataFrame) -> go.Figure:
 
 
 def flow(table: pd.DataFrame) -> go.Figure:
-    """A column of topics for each K, each joined to the topic of the column before that gave it most of
-    its words.
-    """
+    """A column of topics for each K, each joined to its parent in the column before."""
     columns = [rows for _, rows in table.groupby("topics")]
     tallest = max(map(len, columns))
     figure = panels(height=max(17 * tallest, 200) + 190)

@@ -98,24 +98,19 @@ def search_points(points: np.ndarray, cuts: Sequence[Cut]) -> dict[str, np.ndarr
     return {"labels": labels, "dbcv": np.array([dbcv(points, row, known=known) for row in labels])}
 
 
-def agreement_with_labels(corpus: Corpus, clusters: np.ndarray) -> float:
-    """Adjusted mutual information.
-
-    The outliers count as one more cluster, so that shedding documents does not pay.
-    """
-    if corpus.labels is None:
-        return float("nan")
-    classes = pd.factorize(corpus.labels)[0]
-    return float(adjusted_mutual_info_score(classes[classes >= 0], clusters[classes >= 0]))
+def _agreement_with(classes: np.ndarray, clusters: np.ndarray) -> float:
+    """Adjusted mutual information. Outliers count as one more cluster, so shedding documents does not pay."""
+    known = classes >= 0
+    return float(adjusted_mutual_info_score(classes[known], clusters[known])) if known.any() else np.nan
 
 
-def _search_map(shared: tuple[Corpus, Sequence[Cut]], points: np.ndarray) -> dict[str, Any]:
-    corpus, cuts = shared
+def _search_map(shared: tuple[Corpus, np.ndarray, Sequence[Cut]], points: np.ndarray) -> dict[str, Any]:
+    corpus, classes, cuts = shared
     found = search_points(points, cuts)
     words = [cluster_model(corpus, row).top_words(10) if row.max() >= 0 else [] for row in found["labels"]]
     return found | {
         "words": words,
-        "ami": np.array([agreement_with_labels(corpus, row) for row in found["labels"]]),
+        "ami": np.array([_agreement_with(classes, row) for row in found["labels"]]),
     }
 
 
@@ -124,13 +119,13 @@ def search(
 ) -> pd.DataFrame:
     """A row for each cell and seed. Its column ``labels`` holds the clustering."""
     maps = reduce(study, embeddings, grid.spaces)
-    classes = None if corpus.labels is None else pd.factorize(corpus.labels)[0]
+    classes = np.full(len(corpus), -1) if corpus.labels is None else pd.factorize(corpus.labels)[0]
     keys = [[digest(points), grid.cuts, corpus.fingerprint, classes] for points in maps.values()]
     found = study.cache.map(
         "clusters",
         keys,
         _search_map,
-        (corpus, grid.cuts),
+        (corpus.without_texts(), classes, grid.cuts),
         list(maps.values()),
         jobs=study.jobs,
         description="HDBSCAN",
@@ -165,9 +160,7 @@ def _agreement_between(labels: pd.Series) -> np.ndarray:
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row for each cell: means over seeds, stability, the most typical seed, and why it is ineligible,
-    if it is.
-    """
+    """A row for each cell: means over seeds, stability, the typical seed, and any reason to rule it out."""
     by_cell = runs.groupby(CELL)
     cells = by_cell[["dbcv", "topics", "outliers", "npmi", "diversity", "ami"]].mean()
     agreement = [_agreement_between(labels) for _, labels in by_cell["labels"]]
@@ -236,9 +229,7 @@ def settings_of(row: Any) -> tuple[Space, Cut]:
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
-    """HDBSCAN on reduced points, for ``GridSearchCV(Clusterer(), grid, scoring=dbcv_scorer, cv=[(rows,
-    rows)])``.
-    """
+    """HDBSCAN on reduced points, for ``GridSearchCV`` with ``dbcv_scorer`` and ``cv=[(rows, rows)]``."""
 
     def __init__(
         self, min_cluster_size: int = 10, min_samples: int | None = None, method: str = "eom"

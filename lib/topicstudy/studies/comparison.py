@@ -86,8 +86,11 @@ def rank_fits(study: Study, collection: Collection, fits: Sequence[Fit]) -> dict
     """Each contender's ranks, (seeds, questions)."""
     asked = [collection.questions.fingerprint, digest(collection.answers)]
     keys = [[*asked, fit.key, fit.contender.name] for fit in fits]
+    bare = Collection(
+        collection.corpus.without_texts(), collection.questions.without_texts(), collection.answers
+    )
     found = study.cache.map(
-        "ranks", keys, _rank_fit, collection, fits, jobs=study.jobs, description="Ranking", holds_gil=True
+        "ranks", keys, _rank_fit, bare, fits, jobs=study.jobs, description="Ranking", holds_gil=True
     )
     by_name = itertools.groupby(zip(fits, found, strict=True), key=lambda pair: pair[0].contender.name)
     return {name: np.array([parts["ranks"] for _, parts in pairs]) for name, pairs in by_name}
@@ -115,9 +118,7 @@ class Comparison:
 
     @cached_property
     def weights(self) -> dict[str, Any]:
-        """The smoothing of word likelihood alone, and the smoothing and weight of its mixture with the
-        largest LDA.
-        """
+        """Word likelihood's smoothing alone, and its smoothing and weight when mixed with LDA."""
         model = self.mixed_in[0].model(self.corpus)
 
         def cost(smoothing: float, weight: float = 0.0) -> float:
@@ -256,13 +257,9 @@ class Comparison:
         contenders = [
             c for c in self.contenders if c.family == "HDP" or (c.family == "LDA" and c.topics in counts)
         ]
-        general = general_stop_words(self.corpus.settings.language)
-        found = {}
-        for name, words in {
-            "none": [],
-            "general": general,
-            "general + domain": [*general, *domain_words],
-        }.items():
+        general = list(self.corpus.settings.stop_words) or general_stop_words(self.corpus.settings.language)
+        found, lists = {}, {"none": [], "general": general, "general + domain": [*general, *domain_words]}
+        for name, words in lists.items():
             variant = self.reported.with_stop_words(words)
             found[name] = rank_fits(
                 self.study, variant, fit_all(self.study, variant.corpus, contenders, self.seeds)

@@ -92,7 +92,14 @@ def fit_all(study: Study, corpus: Corpus, contenders: Sequence[Contender], seeds
     )
     keys = [[corpus.fingerprint, c[:3], seed, c.vectors and file_stamp(c.vectors)] for c, seed in tasks]
     parts = study.cache.map(
-        "fits", keys, _fit, corpus, tasks, jobs=study.jobs, description="Fitting", holds_gil=True
+        "fits",
+        keys,
+        _fit,
+        corpus.without_texts(),
+        tasks,
+        jobs=study.jobs,
+        description="Fitting",
+        holds_gil=True,
     )
     found = dict(zip(tasks, zip(keys, parts, strict=True), strict=True))
     return [

@@ -8,7 +8,7 @@ from typing import Any
 from ..corpus.corpus import Corpus
 from ..corpus.datasets import DATA_SETS
 from ..errors import InputError
-from ..models.embeddings import DEFAULT_MODEL, HOW_TO_INSTALL, embeddings_installed, load_encoder
+from ..models.embeddings import DEFAULT_MODEL, HOW_TO_INSTALL, embeddings_installed, is_local, load_encoder
 from ..models.lda import fit_bytes
 from ..parallel import run_tasks, worker_count
 from ..review.sheets import read_codebook
@@ -96,12 +96,9 @@ def _no_embeddings(study: Study, model: str | None) -> str | None:
         return "embedding_model is null."
     if not embeddings_installed():
         return f"The embedding stack is not installed. {HOW_TO_INSTALL}"
-    from huggingface_hub import try_to_load_from_cache
-
+    if is_local(study.model_source(model)):
+        return None
     try:
-        with contextlib.suppress(ValueError):  # no hub name
-            if study.path(model).is_dir() or try_to_load_from_cache(model, "modules.json"):
-                return None
         load_encoder(model)
         load_encoder.cache_clear()
     except InputError as error:

@@ -121,7 +121,7 @@ class Study:
         def read() -> dict[str, Any]:
             table = known.read(paths) if known and known.read else paths[0]
             texts = read_documents(table, encoding=legacy_encoding(language)).texts.tolist()
-            return replace(corpus.prepare(texts), texts=[""] * len(texts)).to_parts()
+            return corpus.prepare(texts).without_texts().to_parts()
 
         key = [contents, asdict(corpus.settings), version("simplemma")]
         reference = Corpus.from_parts(self.cache.get("reference", key, read))

@@ -42,9 +42,7 @@ def class_matches(corpus: Corpus, model: TopicModel, names: Namer = _unnamed) ->
 
 
 def follow_themes(models: Sequence[TopicModel], names: Namer = _unnamed) -> pd.DataFrame:
-    """Each topic of the first model, with its one-to-one match in each model and its largest offshoot
-    there.
-    """
+    """Each topic of the first model, with its one-to-one match and largest offshoot in every model."""
     first, rows = models[0], []
     origins, labels = first.top_words(10), names(first)
     for model in models:

@@ -38,10 +38,9 @@ def models_to_review(
     coded: Sequence[str],
     **settings: int,
 ) -> list[TopicModel]:
-    """The named files and values of K, or else the models that the other notebooks chose; and any that
-    were coded before.
+    """The named files and values of K, or else the models that the other notebooks chose.
 
-    Each is kept beside the sheets, so that changing the study never orphans a coder's work.
+    Each is kept beside the sheets and, once coded, always comes too, so no coder's work is orphaned.
     """
     models = [_open(study.path(name)) for name in files]
     if not counts and not files:
