@@ -161,6 +161,8 @@ def test_tei_keeps_the_body_and_the_source_date(tmp_path):
         "date": "1850-02-01",
         "year": "1850",
     }
+    undated = TEI.replace('<date when="1850-02-01"/>', "").encode("latin-1")
+    assert read(write(tmp_path, {"tal.xml": undated})).metadata["year"].isna().all()
 
 
 @pytest.mark.parametrize("separator", [" ", "\t"])

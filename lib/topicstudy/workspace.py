@@ -12,7 +12,7 @@ from .storage import digest, read_bundle, write_bundle
 
 # Raise a kind's number whenever the same inputs would give another result.
 ALGORITHM_VERSIONS = {
-    "corpus": 1,
+    "corpus": 2,
     "reference": 1,
     "lda": 2,
     "svm": 1,

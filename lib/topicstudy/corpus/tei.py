@@ -12,12 +12,8 @@ _BLOCKS = ("p", "head", "l", "lg", "ab", "u", "sp", "div", "item", "cell", "stag
 _FIELDS = {
     "author": ["titleStmt/author"],
     "title": ["titleStmt/title"],
-    "date": [
-        "creation//date",
-        "bibl[@type='firstEdition']//date",
-        "sourceDesc//date",
-        "publicationStmt//date",
-    ],
+    # Not the publicationStmt, which dates the file rather than the work.
+    "date": ["creation//date", "bibl[@type='firstEdition']//date", "sourceDesc//date", "settingDesc//date"],
 }
 
 

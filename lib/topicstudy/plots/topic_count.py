@@ -132,7 +132,7 @@ def convergence(table: pd.DataFrame) -> go.Figure:
 def stability(table: pd.DataFrame) -> go.Figure:
     titles = {
         "agreement": "Agreement (mean cosine)",
-        "support": "Support: agreement × gain",
+        "support": "Support: agreement" + " × gain" * (not table["support"].equals(table["agreement"])),
         "dependable": "Dependable topics",
     }
     figure = panels(list(titles.values()), height=420)
@@ -242,5 +242,5 @@ def shares_by_group(table: pd.DataFrame) -> go.Figure:
         zmin=0,
         colorbar={"title": "Share, %", "thickness": 14},
     )
-    figure.update_xaxes(type="category", title="Group (documents)")
+    figure.update_xaxes(type="category", title="Group (documents)", autotickangles=[0, -30, -90])
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False, dtick=1)

@@ -15,7 +15,7 @@ from ..measures.matching import MAJORITY
 
 WIDEST = 2  # the advised range's ends differ by at most this factor
 NEARLY = 0.9  # of the best support
-USEFUL_GAIN = 0.1  # in log perplexity; below it the gain is mostly noise and is left out
+USEFUL_GAIN = 0.05  # in log perplexity; below it the gain is mostly noise and is left out
 
 
 class Advice(NamedTuple):
@@ -109,10 +109,8 @@ def in_words(advice: Advice, picks: pd.Series) -> Iterator[str]:
             " K. Set seeds to 3 or more."
         )
     if "gain" not in advice.basis:
-        yield (
-            "Perplexity was not measured or gains little on word frequencies, so this rests on agreement"
-            " alone, which favours small K."
-        )
+        why = "was not measured" if np.isnan(best["gain"]) else "gains too little on word frequencies"
+        yield (f"Perplexity {why}, so this rests on agreement alone, which favours small K.")
     if advice.best in (counts[0], counts[-1]):
         yield (
             "The best value lies on the grid's edge. Add"

@@ -152,9 +152,10 @@ def _a12(e: Evidence) -> Finding:
     assert e.perplexity is not None
     table = _runs(e.perplexity.set_index(["seed", "topics"])["perplexity"])
     means = table.mean().iloc[[0, table.shape[1] // 2, -1]]
-    text = "; ".join(
-        f"K={k}: {means[k]:.0f} (runs {table[k].min():.0f} to {table[k].max():.0f})" for k in means.index
-    )
+    spans = {
+        k: f" (runs {table[k].min():.0f} to {table[k].max():.0f})" * (len(table) > 1) for k in means.index
+    }
+    text = "; ".join(f"K={k}: {means[k]:.0f}{span}" for k, span in spans.items())
     return text, list(np.diff(means) < 0)
 
 
