@@ -1,15 +1,18 @@
 """LDA beside MALLET, tomotopy and topica: one thread, MALLET's priors, no optimisation."""
 
+import os
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-import numpy as np
 import tomotopy
 import topica
 
 import topicstudy as ts
 from common import ROOT, Rows, corpus, last_log_likelihood, mallet, timed
+from topicstudy.models.sampler import DENSE_UP_TO
 
 PAPER_GRID = [*range(10, 101, 10), *range(150, 501, 50)]
 
@@ -63,11 +66,20 @@ def peers(name: str) -> dict[str, Callable[[int, int], Any]]:
     }
 
 
-def one_fit(name: str, counts: Sequence[int], sweeps: int) -> Rows:
+def our_fit(name: str, topics: int, sweeps: int) -> tuple[float, Any]:
+    ts.fit_lda(corpus(name), topics=topics, sweeps=1)
+    return timed(ts.fit_lda, corpus(name), topics=topics, sweeps=sweeps)
+
+
+def compiled_for(cpu: str, *fit: Any) -> float:
+    environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": ""}
+    return float(subprocess.check_output([sys.executable, __file__, *map(str, fit)], env=environment))
+
+
+def one_fit(name: str, counts: Sequence[int], sweeps: int, cpus: Sequence[str] = ()) -> Rows:
     rows = []
     for topics in counts:
-        ts.fit_lda(corpus(name), topics=topics, sweeps=1)
-        ours, model = timed(ts.fit_lda, corpus(name), topics=topics, sweeps=sweeps)
+        ours, model = our_fit(name, topics, sweeps)
         theirs = {peer: timed(fit, topics, sweeps) for peer, fit in peers(name).items()}
         seconds = {peer: result[0] for peer, result in theirs.items()}
         quality = {
@@ -79,12 +91,13 @@ def one_fit(name: str, counts: Sequence[int], sweeps: int) -> Rows:
             | seconds
             | {"speed-up": min(seconds.values()) / ours}
             | quality
+            | {f"ours, {cpu}": compiled_for(cpu, name, topics, sweeps) for cpu in cpus}
         )
     return rows
 
 
 def lda() -> Rows:
-    return one_fit("10kGNAD", [10, 50, 100, 500], 500)
+    return one_fit("10kGNAD", [10, 40, 50, 100, 500], 500, ["haswell", "generic"])
 
 
 def lda_large() -> Rows:
@@ -92,23 +105,23 @@ def lda_large() -> Rows:
 
 
 def grid() -> Rows:
-    """Five seeds of ours against one fit of the fastest peer at each K, whose seeds cost the same each."""
-    news, ours, theirs = corpus("10kGNAD"), [], []
+    """Seeds that share nothing cost the same each, so one is timed: the peers' always, ours for large K."""
+    news, ours, theirs = corpus("10kGNAD"), 0.0, 0.0
     for topics in PAPER_GRID:
-        seeds = 5 if topics <= 64 else 1  # larger K share nothing between seeds
-        ts.fit_lda(news, topics=topics, sweeps=1)
-        ours.append(
-            timed(ts.fit_lda_grid, news, topics=[topics], seeds=range(seeds), sweeps=300, jobs=1)[0] / seeds
-        )
+        seeds = 10 if topics <= DENSE_UP_TO else 1
+        fit = partial(ts.fit_lda_grid, news, topics=[topics], seeds=range(seeds), jobs=1)
+        fit(sweeps=1)
+        ours += timed(fit, sweeps=500)[0] * 10 / seeds
         rivals = ["MALLET", "tomotopy"] if topics <= 100 else ["MALLET"]
-        theirs.append(min(timed(peers("10kGNAD")[peer], topics, 300)[0] for peer in rivals))
-    one, two = (timed(ts.fit_lda_grid, news, topics=[20, 200], sweeps=100, jobs=jobs)[0] for jobs in (1, 2))
-    return [
-        {
-            "what": "18 values of K, for each seed, 300 sweeps",
-            "ours": np.sum(ours),
-            "against": np.sum(theirs),
-            "speed-up": np.sum(theirs) / np.sum(ours),
-        },
-        {"what": "two jobs against one, 20 fits", "ours": two, "against": one, "speed-up": one / two},
-    ]
+        theirs += 10 * min(timed(peers("10kGNAD")[peer], topics, 500)[0] for peer in rivals)
+    fit = partial(ts.fit_lda_grid, news, topics=[20, 200], seeds=range(16), sweeps=200)
+    one, two = (timed(fit, jobs=jobs)[0] for jobs in (1, 2))
+    rows = {
+        "18 values of K × 10 seeds, 500 sweeps": (ours, theirs),
+        "two jobs against one, 32 fits": (two, one),
+    }
+    return [{"what": what, "ours": a, "against": b, "speed-up": b / a} for what, (a, b) in rows.items()]
+
+
+if __name__ == "__main__":
+    print(our_fit(sys.argv[1], *map(int, sys.argv[2:]))[0])
