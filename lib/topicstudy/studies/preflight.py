@@ -20,7 +20,7 @@ from .study import Study
 from .themes import grouping_columns
 from .topic_review import returned_sheets
 
-# Measured on two cores of an AMD EPYC; see docs/performance.md.
+# Measured on a CPU without AVX-512 or bfloat16; one with them takes about two thirds as long.
 SECONDS_PER_DRAW = 35e-9
 SECONDS_PER_EMBEDDED_WORD = 1.1e-3
 SECONDS_PER_COMPARED_TOKEN = 1.5e-3  # all models, one seed
