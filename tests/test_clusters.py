@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV
+from threadpoolctl import ThreadpoolController
 
 import topicstudy as ts
 from planted import blobs
@@ -158,8 +159,12 @@ def test_long_texts_with_the_same_opening_get_different_embeddings():
         "Es war einmal ein Land. " * 40 + end * 80
         for end in ("Der Stürmer traf das Tor. ", "Die Bank hob den Zins. ")
     ]
+    openmp = [one.dynlib for one in ThreadpoolController().select(user_api="openmp").lib_controllers]
+    for library in openmp:
+        library.omp_set_max_active_levels(2)
     whole, opening = ts.embed(texts), ts.embed(texts, whole=False)
     assert whole[0] @ whole[1] < 0.8 < 0.999 < opening[0] @ opening[1]
+    assert {library.omp_get_max_active_levels() for library in openmp} == {1}
     np.testing.assert_array_equal(ts.embed(texts[::-1]), whole[::-1])
     pieces = [piece for _, piece, _ in cut_into_pieces(texts[:1], encoder)]
     assert "".join(pieces) == texts[0]

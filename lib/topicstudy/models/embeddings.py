@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..errors import InputError
 from ..parallel import progress
@@ -67,7 +68,15 @@ def cut_into_pieces(texts: Sequence[str], encoder: Any) -> list[tuple[int, str, 
     return pieces
 
 
+def _forbid_nested_threads() -> None:
+    """Numba allows them once UMAP is imported, which makes pip's PyTorch thirty times slower."""
+    for library in ThreadpoolController().select(user_api="openmp").lib_controllers:
+        if hasattr(library.dynlib, "omp_set_max_active_levels"):  # not in Microsoft's OpenMP
+            library.dynlib.omp_set_max_active_levels(1)
+
+
 def encode_pieces(pieces: Sequence[str], encoder: Any) -> np.ndarray:
+    _forbid_nested_threads()
     batch = 8 if encoder.device.type == "cpu" else 128  # small batches stay in a CPU's cache
     vectors = []
     with progress("Embedding", len(pieces)) as bar:
