@@ -103,26 +103,34 @@ def test_row_order_and_the_rest_of_the_grid_do_not_change_the_clusters(searched,
     np.testing.assert_array_equal(again["labels"][0], runs["labels"][0])
 
 
+def bertopic_of(run, study, corpus, embeddings):
+    from topicstudy.models.bertopic_model import DocumentEmbedder, fit_bertopic
+
+    space, cut = cluster_search.settings_of(run)
+    points = cluster_search.reduce(study, embeddings, [space])[space]
+    return fit_bertopic(corpus, embeddings, points, space, cut, DocumentEmbedder(DEFAULT_MODEL, True))
+
+
+def test_the_bertopic_object_places_documents_in_their_clusters(searched):
+    study, corpus, embeddings, runs = searched
+    bertopic = bertopic_of(runs.loc[runs["ami"].idxmax()], study, corpus, embeddings)
+    predicted, _ = bertopic.transform(corpus.texts[:130:5], embeddings[:130:5])
+    assert list(predicted) == bertopic.topics_[:130:5]
+    assert set(predicted) == {0, 1, 2}
+
+
 def test_the_bertopic_object_has_the_chosen_clusters_and_works(searched, tmp_path):
-    from topicstudy.models.bertopic_model import BERTopic, DocumentEmbedder, fit_bertopic, reassign_outliers
+    from topicstudy.models.bertopic_model import BERTopic, reassign_outliers
 
     study, corpus, embeddings, runs = searched
     run = runs.loc[runs["outliers"].where(runs["topics"] > 2).idxmax()]
-    space, cut = cluster_search.settings_of(run)
-    points = cluster_search.reduce(study, embeddings, [space])[space]
-    bertopic = fit_bertopic(corpus, embeddings, points, space, cut, DocumentEmbedder(DEFAULT_MODEL, True))
+    bertopic = bertopic_of(run, study, corpus, embeddings)
     labels = np.array(bertopic.topics_)
     assert len(set(zip(labels, run["labels"], strict=True))) == len(set(labels)) == run["topics"] + 1
     model = ts.from_bertopic(bertopic, corpus)
     np.testing.assert_allclose(model.topic_word, cluster_model(corpus, labels).topic_word)
     assert {"fußball", "österreich", "päivähoito"} <= {word for words in model.top_words(3) for word in words}
 
-    inside = np.flatnonzero(labels >= 0)[::5]
-    predicted, _ = bertopic.transform([corpus.texts[d] for d in inside], embeddings[inside])
-    assert [bertopic.get_topic(k)[0][0] for k in predicted if k >= 0] == [
-        bertopic.get_topic(labels[d])[0][0] for d, k in zip(inside, predicted, strict=True) if k >= 0
-    ]
-    assert (np.array(predicted) >= 0).any()
     assert bertopic.visualize_barchart().data
     for name, how in (("folder", "safetensors"), ("file", "pickle")):
         bertopic.save(
