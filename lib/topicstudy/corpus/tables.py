@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -188,7 +189,8 @@ def _split(name: str, text: str) -> list[list[str]]:
 
 def _from_rows(name: str, rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
     """Skip titles and blank rows, and take the first full row as the header unless it looks like data."""
-    cells = pd.DataFrame(list(rows), index=range(1, len(rows) + 1), dtype=object).map(_cell)
+    columns = dict(enumerate(zip_longest(*rows)))
+    cells = pd.DataFrame(columns, index=range(1, len(rows) + 1), dtype=object).map(_cell)
     cells = cells.dropna(how="all").dropna(how="all", axis=1)
     if cells.empty:
         raise InputError(f"{name} is empty.")
