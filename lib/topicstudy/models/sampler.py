@@ -15,7 +15,7 @@ from .gibbs_dense import from_lanes, sweep_dense, tables, to_lanes
 from .gibbs_sparse import sweep_sparse, word_lists
 from .simd import WIDTH, kernel
 
-DENSE_UP_TO = 40  # beyond it, the dense kernel wins only with AVX-512 and many seeds
+DENSE_UP_TO = 40  # beyond it, the dense kernel is slower for one seed, and without AVX for any number
 RELIST_EVERY = 40  # sweeps; more often at first, when words shed topics fast
 
 
