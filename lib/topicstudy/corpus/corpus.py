@@ -168,7 +168,7 @@ class Corpus:
 
     def without_texts(self) -> "Corpus":
         """All that a fit needs, which is less to store or to send to a worker."""
-        return replace(self, texts=[""] * len(self), metadata=self.metadata[[]], label=None)
+        return replace(self, texts=[""] * len(self), works=self.ids, metadata=self.metadata[[]], label=None)
 
     def sample(self, sizes: np.ndarray, budget: int | None, at_least: int) -> "Corpus":
         """A seeded sample of the documents, in their order, whose sizes add up to at most ``budget``."""

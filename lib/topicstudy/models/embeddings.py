@@ -40,7 +40,8 @@ def load_encoder(model: str) -> Any:
     import torch
     from sentence_transformers import SentenceTransformer
 
-    for local in (is_local(model), False):  # a model that is already here needs no network
+    # A model that is already here needs no network, unless its download was cut short.
+    for local in (True, False) if is_local(model) else (False,):
         try:
             encoder = SentenceTransformer(model, local_files_only=local)
             break

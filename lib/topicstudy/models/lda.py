@@ -81,8 +81,8 @@ def fit_cells(
             size = 2 ** int(np.log2(min(len(seeds), side_by_side))) if topics <= DENSE_UP_TO else 1
             batches.append((topics, seeds[:size]))
             del seeds[:size]
-    shared, size = (corpus.without_texts(), settings), fit_bytes(corpus)
-    finished = run_tasks(_fit_batch, shared, batches, jobs=jobs, description="LDA", task_bytes=size)
+    shared, memory = (corpus.without_texts(), settings), fit_bytes(corpus)
+    finished = run_tasks(_fit_batch, shared, batches, jobs=jobs, description="LDA", task_bytes=memory)
     for index, results in finished:
         topics, seeds = batches[index]
         for seed, parts in zip(seeds, results, strict=True):

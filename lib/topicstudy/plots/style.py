@@ -132,10 +132,8 @@ def level(figure: go.Figure, x: Iterable[float], y: float, name: str, dash: str 
 def label_sides(x: ArrayLike, y: ArrayLike, sizes: ArrayLike) -> list[str | None]:
     """For each mark of a full-size figure, a side with room for a short label; None if there is none."""
     points = minmax_scale(np.nan_to_num(np.column_stack([x, y]))) * (WIDTH - 200, HEIGHT - 220)
-    halves, label = (
-        np.column_stack([sizes, sizes]) / 2,
-        np.array([8, 6]),
-    )  # half widths and heights, in pixels
+    halves = np.column_stack([sizes, sizes]) / 2
+    label = np.array([8, 6])  # half a label's width and height, in pixels
     sides = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
     centres, reach, chosen = points, halves * 0.8, []
     for point, half in zip(points, halves, strict=True):

@@ -110,7 +110,7 @@ def in_words(advice: Advice, picks: pd.Series) -> Iterator[str]:
         )
     if "gain" not in advice.basis:
         why = "was not measured" if np.isnan(best["gain"]) else "gains too little on word frequencies"
-        yield (f"Perplexity {why}, so this rests on agreement alone, which favours small K.")
+        yield f"Perplexity {why}, so this rests on agreement alone, which favours small K."
     if advice.best in (counts[0], counts[-1]):
         yield (
             "The best value lies on the grid's edge. Add"
