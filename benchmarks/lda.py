@@ -12,7 +12,7 @@ import topica
 
 import topicstudy as ts
 from common import ROOT, Rows, corpus, last_log_likelihood, mallet, timed
-from topicstudy.models.sampler import DENSE_UP_TO
+from topicstudy.models.kernels.sampler import DENSE_UP_TO
 
 PAPER_GRID = [*range(10, 101, 10), *range(150, 501, 50)]
 

@@ -56,7 +56,7 @@ def test_a_model_saved_in_format_1_opens():
 def test_a_newer_or_damaged_model_file_is_refused(tmp_path):
     path = tmp_path / "model.zip"
     FITS["lda"](TINY).save(path)
-    write_bundle(path, read_bundle(path) | {"format_version": 2})
+    write_bundle(path, read_bundle(path) | {"format_version": 99})
     with pytest.raises(ts.InputError, match="newer"):
         ts.load_model(path)
     path.write_bytes(path.read_bytes()[:200])

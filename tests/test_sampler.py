@@ -9,8 +9,8 @@ from scipy.special import gammaln
 
 import topicstudy as ts
 from planted import match, planted
-from topicstudy.models import sampler
-from topicstudy.models.gibbs_dense import from_lanes
+from topicstudy.models.kernels import sampler
+from topicstudy.models.kernels.gibbs_dense import from_lanes
 from topicstudy.models.priors import fit_alpha, fit_beta
 from topicstudy.parallel import run_tasks, steps
 

@@ -21,6 +21,7 @@ import pandas as pd
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path that takes the place of ``path`` only if the block succeeds."""
+    path = path.expanduser()
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
@@ -53,6 +54,11 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
     write_text(path, text if text.isascii() else "\ufeff" + text)
 
 
+def _plain(value: np.generic | np.ndarray) -> object:
+    """NumPy's numbers as Python's, for JSON."""
+    return value.tolist()
+
+
 def write_bundle(path: Path, parts: Mapping[str, Any]) -> None:
     with (
         replacing(path) as temporary,
@@ -65,13 +71,13 @@ def write_bundle(path: Path, parts: Mapping[str, Any]) -> None:
             elif isinstance(part, pd.DataFrame):
                 bundle.writestr(f"{name}.parquet", part.to_parquet(), zipfile.ZIP_STORED)
             else:
-                bundle.writestr(f"{name}.json", json.dumps(part, ensure_ascii=False))
+                bundle.writestr(f"{name}.json", json.dumps(part, ensure_ascii=False, default=_plain))
 
 
 def read_bundle(path: Path) -> dict[str, Any]:
     """Read every part. Zip checksums turn any damage into an error."""
     readers: dict[str, Any] = {".npy": np.load, ".parquet": pd.read_parquet, ".json": json.load}
-    with zipfile.ZipFile(path) as bundle:
+    with zipfile.ZipFile(path.expanduser()) as bundle:
         return {
             Path(name).stem: readers[Path(name).suffix](io.BytesIO(bundle.read(name)))
             for name in bundle.namelist()
@@ -85,9 +91,7 @@ def digest(*parts: Any) -> str:
         if isinstance(part, np.ndarray) and part.dtype != object:
             sha.update(f"{part.dtype}{part.shape}".encode() + part.tobytes())
         else:
-            sha.update(
-                json.dumps(part, sort_keys=True, default=lambda value: value.tolist()).encode() + b"\0"
-            )
+            sha.update(json.dumps(part, sort_keys=True, default=_plain).encode() + b"\0")
     return sha.hexdigest()
 
 

@@ -7,10 +7,10 @@ missing words as infinite. Only the pairs that some topic asks for are counted.
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numba import njit
 
 from ..corpus.corpus import Corpus
 from ..errors import InputError, suggestion, whole_number
-from ..models.simd import kernel
 
 EPSILON = 1e-12
 WINDOWS = {"npmi": 10, "uci": 10, "c_v": 110, "umass": 2**30}
@@ -98,7 +98,7 @@ def _probabilities(
     return np.maximum(of_word, 1) / windows, of_pair[pair_of] / windows
 
 
-@kernel
+@njit(cache=True, nogil=True, error_model="numpy")
 def _spans(
     sequence: np.ndarray, offsets: np.ndarray, role: np.ndarray, room: np.ndarray, width: int
 ) -> tuple:
@@ -133,7 +133,7 @@ def _spans(
     return spans[:size], places, starts, of_word, max(base, 1)
 
 
-@kernel
+@njit(cache=True, nogil=True, error_model="numpy")
 def _overlaps(
     spans: np.ndarray, index: tuple[np.ndarray, np.ndarray], rare: np.ndarray, common: np.ndarray
 ) -> np.ndarray:

@@ -135,4 +135,4 @@ def cluster_model(
     )
     return TopicModel(
         "BERTopic", vocabulary or corpus.vocabulary, corpus.ids, weights, members, np.zeros(weights.shape[0])
-    )
+    ).tied_to(corpus)

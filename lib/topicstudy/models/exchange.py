@@ -15,8 +15,8 @@ from scipy import sparse
 from ..corpus.corpus import Corpus
 from ..errors import InputError
 from ..storage import write_text
+from .kernels.sampler import log_likelihoods, tally
 from .model import TopicModel
-from .sampler import log_likelihoods, tally
 
 
 def read_mallet_state(path: str | Path, *, ids: Sequence[str] | None = None) -> TopicModel:
@@ -101,7 +101,7 @@ def _variational(
     )
     return TopicModel(
         kind, vocabulary, corpus.ids, words, sparse.csr_array(documents), np.asarray(alpha, float), beta
-    )
+    ).tied_to(corpus)
 
 
 def fit_gensim_lda(corpus: Corpus, *, topics: int, seed: int) -> TopicModel:

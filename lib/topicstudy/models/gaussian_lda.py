@@ -11,9 +11,9 @@ from scipy.special import logsumexp, softmax
 from ..corpus.corpus import Corpus
 from ..parallel import steps
 from .inference import vectorised
+from .kernels.sampler import tally, token_rows
 from .lda import LdaSettings
 from .model import TopicModel, check_fit
-from .sampler import tally, token_rows
 from .vectors import Vectors, word_vectors
 
 # The authors' prior, κ = 0.1 and Ψ = 3D·I, applied to vectors scaled to unit variance.

@@ -14,10 +14,10 @@ from sklearn.metrics.pairwise import cosine_similarity
 from ..corpus.corpus import Corpus
 from ..errors import whole_number
 from ..parallel import steps
+from .kernels.sampler import Chains
 from .lda import LdaSettings
 from .model import TopicModel, check_fit
 from .priors import fit_beta
-from .sampler import Chains
 
 PRIOR_SHAPE, PRIOR_RATE = 1.0, 0.1  # a vague gamma prior for both concentrations
 MERGE_EVERY = 25  # sweeps

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ..cache import Cache
 from ..corpus.corpus import Corpus
 from ..errors import InputError, whole_number
+from ..keys import key_of
 from ..parallel import Jobs, run_tasks, steps, worker_count
+from .kernels.sampler import DENSE_UP_TO, Chains
 from .model import TopicModel, check_fit
 from .priors import fit_alpha, fit_beta
-from .sampler import DENSE_UP_TO, Chains
 
 BURN_IN = 200  # sweeps before the priors are first optimised
 CHAINS_SIDE_BY_SIDE = 8
@@ -40,8 +42,8 @@ def fit_lda(corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 1000, *
     (refit an asymmetric α and a symmetric β every so many sweeps after the 200th).
     """
     check_fit(corpus, topics, seed, sweeps)
-    (parts,) = _fit_batch((corpus, LdaSettings(sweeps, **priors)), (int(topics), [int(seed)]))
-    return TopicModel.from_parts(parts, corpus.vocabulary, corpus.ids)
+    (model,) = _fit_batch((corpus, LdaSettings(sweeps, **priors)), (int(topics), [int(seed)]))
+    return model.tied_to(corpus)
 
 
 def fit_lda_grid(
@@ -51,29 +53,52 @@ def fit_lda_grid(
     seeds: Iterable[int] = range(10),
     sweeps: int = 1000,
     jobs: Jobs = None,
+    cache: Cache | None = None,
     **priors: Any,
 ) -> list[TopicModel]:
     """One model for each number of topics and each seed, ordered by topics first.
 
-    Each equals ``fit_lda``'s.
+    Each equals ``fit_lda``'s. With a cache, each is kept as it finishes, so a stopped run resumes.
     """
     for name, values in (("topics", topics), ("seeds", seeds)):
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"{name} must be a list of whole numbers, such as [10, 20]; got {values!r}.")
     starts = list(seeds)
     cells = [(count, seed) for count in topics for seed in starts]
-    fitted = dict(fit_cells(corpus, cells, LdaSettings(sweeps, **priors), jobs))
-    return [fitted[cell] for cell in cells]
+    return fit_cells(corpus, cells, sweeps=sweeps, jobs=jobs, cache=cache, **priors)
 
 
 def fit_cells(
+    corpus: Corpus,
+    cells: Sequence[tuple[int, int]],
+    *,
+    jobs: Jobs = None,
+    cache: Cache | None = None,
+    **options: Any,
+) -> list[TopicModel]:
+    """A model for each (topics, seed). options: ``sweeps`` and the priors of ``fit_lda``."""
+    settings = LdaSettings(**options)
+    for topics, seed in cells:
+        check_fit(corpus, topics, seed, settings.sweeps)
+    common = key_of(_fit_batch, corpus.fingerprint, asdict(settings))
+    keys = {(int(topics), int(seed)): key_of(common, topics, seed) for topics, seed in cells}
+    models = {
+        cell: model.tied_to(corpus)
+        for cell, key in keys.items()
+        if cache and (model := cache.read("lda", key))
+    }
+    for cell, model in _fit_missing(corpus, [cell for cell in keys if cell not in models], settings, jobs):
+        models[cell] = (cache.write("lda", keys[cell], model) if cache else model).tied_to(corpus)
+    return [models[cell] for cell in cells]
+
+
+def _fit_missing(
     corpus: Corpus, cells: Sequence[tuple[int, int]], settings: LdaSettings, jobs: Jobs
 ) -> Iterator[tuple[tuple[int, int], TopicModel]]:
     """Yield each (topics, seed) with its model, as soon as it is finished."""
     seeds_of: dict[int, list[int]] = {}
-    for topics, seed in dict.fromkeys(cells):
-        check_fit(corpus, topics, seed, settings.sweeps)
-        seeds_of.setdefault(int(topics), []).append(int(seed))
+    for topics, seed in cells:
+        seeds_of.setdefault(topics, []).append(seed)
     side_by_side = int(np.clip(len(cells) // worker_count(jobs), 1, CHAINS_SIDE_BY_SIDE))
     batches = []
     for topics, seeds in sorted(seeds_of.items(), reverse=True):
@@ -85,8 +110,8 @@ def fit_cells(
     finished = run_tasks(_fit_batch, shared, batches, jobs=jobs, description="LDA", task_bytes=memory)
     for index, results in finished:
         topics, seeds = batches[index]
-        for seed, parts in zip(seeds, results, strict=True):
-            yield (topics, seed), TopicModel.from_parts(parts, corpus.vocabulary, corpus.ids)
+        for seed, model in zip(seeds, results, strict=True):
+            yield (topics, seed), model
 
 
 def fit_bytes(corpus: Corpus) -> int:
@@ -94,7 +119,7 @@ def fit_bytes(corpus: Corpus) -> int:
     return 50 * len(corpus.sequence) + 8 * CHAINS_SIDE_BY_SIDE * DENSE_UP_TO * len(corpus)
 
 
-def _fit_batch(shared: tuple[Corpus, LdaSettings], batch: tuple[int, list[int]]) -> list[dict[str, Any]]:
+def _fit_batch(shared: tuple[Corpus, LdaSettings], batch: tuple[int, list[int]]) -> list[TopicModel]:
     (corpus, settings), (topics, seeds) = shared, batch
     chains = Chains(corpus, seeds, np.full(topics, settings.alpha_sum / topics), settings.beta)
     tokens, every = len(chains.words), max(settings.sweeps // TRACE_POINTS, 25)
@@ -119,8 +144,8 @@ def _fit_batch(shared: tuple[Corpus, LdaSettings], batch: tuple[int, list[int]])
             alpha=chains.alpha[c],
             beta=float(chains.beta[c]),
             log_likelihood=trace[-1][1],
-            settings={"topics": topics, "seed": seed} | asdict(settings) | {"sweeps": int(settings.sweeps)},
+            settings={"topics": topics, "seed": seed} | asdict(settings),
             details=dict(zip(("sweep", "log_likelihood", "log_words"), np.array(trace).T, strict=True)),
-        ).to_parts()
+        )
         for c, (seed, trace) in enumerate(zip(seeds, traces, strict=True))
     ]

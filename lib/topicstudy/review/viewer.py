@@ -13,8 +13,8 @@ from scipy.linalg import eigh
 
 from ..corpus.corpus import Corpus
 from ..models.inference import rows_of
+from ..models.kernels.simd import kernel
 from ..models.model import TopicModel
-from ..models.simd import kernel
 from ..storage import write_text
 from .sheets import COLUMNS, Codebook, blank_sheet, model_name, read_codebook
 

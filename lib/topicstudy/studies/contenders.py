@@ -41,11 +41,7 @@ class Fit(NamedTuple):
 
     def model(self, corpus: Corpus) -> TopicModel | None:
         """None for Doc2Vec, which has no topics."""
-        return (
-            TopicModel.from_parts(self.parts, corpus.vocabulary, corpus.ids)
-            if "about" in self.parts
-            else None
-        )
+        return TopicModel.from_parts(self.parts).tied_to(corpus) if "about" in self.parts else None
 
 
 def line_up(lda_topics: Sequence[int], sweeps: int, vectors: Path | None = None) -> list[Contender]:

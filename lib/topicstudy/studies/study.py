@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..cache import Cache as NewCache
 from ..corpus.corpus import Corpus
 from ..corpus.datasets import DATA_SETS, SOURCES, fetch
 from ..corpus.documents import read_documents
@@ -17,7 +18,7 @@ from ..corpus.read import read_corpus, word_list
 from ..corpus.text import check_language
 from ..errors import InputError
 from ..models.embeddings import embed
-from ..models.lda import LdaSettings, fit_cells
+from ..models.lda import fit_cells
 from ..models.model import TopicModel
 from ..parallel import Jobs
 from ..review.agreement import settled
@@ -131,19 +132,7 @@ class Study:
 
     def lda(self, corpus: Corpus, cells: Iterable[tuple[int, int]], **settings: Any) -> list[TopicModel]:
         """A model for each (topics, seed). Each is cached as it finishes, so a stopped run resumes."""
-        wanted, options = [(int(topics), int(seed)) for topics, seed in cells], LdaSettings(**settings)
-        keys = {cell: [corpus.fingerprint, cell, asdict(options)] for cell in wanted}
-        models = {
-            cell: TopicModel.from_parts(parts, corpus.vocabulary, corpus.ids)
-            for cell, key in keys.items()
-            if (parts := self.cache.read("lda", key))
-        }
-        for cell, model in fit_cells(
-            corpus, [cell for cell in keys if cell not in models], options, self.jobs
-        ):
-            self.cache.write("lda", keys[cell], model.to_parts())
-            models[cell] = model
-        return [models[cell] for cell in wanted]
+        return fit_cells(corpus, list(cells), jobs=self.jobs, cache=NewCache(self.cache.folder), **settings)
 
     def lda_grid(
         self, corpus: Corpus, topics: Iterable[int], seeds: int, **settings: Any

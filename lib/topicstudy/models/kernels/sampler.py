@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from ..corpus.corpus import Corpus
+from ...corpus.corpus import Corpus
 from .gibbs_dense import from_lanes, sweep_dense, tables, to_lanes
 from .gibbs_sparse import sweep_sparse, word_lists
 from .simd import WIDTH, kernel

@@ -1,0 +1,1 @@
+"""The SIMD and Gibbs code. Nothing outside models/ imports it."""
