@@ -10,7 +10,7 @@ RUN = "$(BIN)/topicstudy" run $(if $(JOBS),--jobs "$(JOBS)")
 export PATH := $(BIN):$(PATH)
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: all demo lab test lint bench binder-links clean help
+.PHONY: all demo lab test lint docs bench binder-links clean help
 
 all: $(READY)  ## Reproduce the papers, or run the demo if their data is out of reach. Options: STUDY=name JOBS=n
 	$(RUN) $(if $(STUDY),"$(STUDY)",paper --fallback demo)
@@ -19,7 +19,7 @@ demo: $(READY)  ## Run the small study that needs no data
 	$(RUN) demo
 
 lab: $(READY)  ## Open the notebooks in JupyterLab
-	"$(BIN)/jupyter" lab notebooks
+	"$(BIN)/jupyter" lab --FileContentsManager.preferred_dir="$(CURDIR)/notebooks"
 
 test: $(READY)  ## Run the tests
 	"$(BIN)/pytest"
@@ -28,6 +28,9 @@ lint: $(READY)  ## Check style and types
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+
+docs: $(READY)  ## Write the parameter cells and the manual's tables from lib/topicstudy/settings.py
+	"$(BIN)/python" .ci/derive_docs.py
 
 bench: $(PEERS)/.ready  ## Time every stage beside its peers, into docs/performance.md. Option: STAGES="lda ..."
 	$(PEERS)/bin/python benchmarks/run.py $(STAGES)

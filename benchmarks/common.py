@@ -14,7 +14,7 @@ import topicstudy as ts
 from topicstudy.corpus.corpus import Corpus
 
 ROOT = Path(__file__).parents[1]
-STUDY = ts.Study("benchmarks", root=ROOT)
+STUDY = ts.Study({"study": "benchmarks"}, root=ROOT)
 SAMPLES = {"20 Newsgroups": ("20news-bydate.tar.gz", "en"), "ten novels": ("eltec-deu-10.tar.gz", "de")}
 
 Rows = list[dict[str, Any]]

@@ -9,19 +9,19 @@ import tomotopy
 import topica
 
 import topicstudy as ts
-from common import STUDY, Rows, corpus, timed
+from common import STUDY, Rows, timed
 from lda import fit_tomotopy, fit_topica, trained
 from topicstudy.corpus.questions import Collection
 from topicstudy.measures.ranking import by_cosine, by_topics, ranks
 from topicstudy.models.vectors import word_vectors
-from topicstudy.studies.comparison import load_collection
 
 GAUSSIAN_SWEEPS = 10
 
 
 @cache
 def squad() -> Collection:
-    return load_collection(STUDY, "squad-dev", corpus("10kGNAD"), {})
+    STUDY.read()
+    return STUDY.collection("squad-dev")
 
 
 def shares(model: Any, questions: Any) -> np.ndarray:

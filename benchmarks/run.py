@@ -28,7 +28,7 @@ def main(names: list[str]) -> None:
     os.environ |= {"RAYON_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
     from threadpoolctl import threadpool_limits
 
-    from topicstudy.studies.report import cell
+    from topicstudy.report.tables import cell
 
     for name in names or BENCHMARKS:
         module, page = BENCHMARKS[name]

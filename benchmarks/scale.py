@@ -95,9 +95,12 @@ def umap(size: int) -> Job:
 
 
 def search(size: int) -> Job:
-    from topicstudy.studies.cluster_search import plan, search_points
+    from topicstudy.measures.cluster_search import search_points
+    from topicstudy.models.clusters import Cut
 
-    return partial(search_points, crowds(size, 5), plan(size).cuts)
+    sizes = np.geomspace(size / 200, size / 20, 6).round().astype(int).tolist()
+    cuts = [Cut(*cut) for cut in itertools.product(sizes, [1, 5, 10, 20], ["eom", "leaf"])]
+    return partial(search_points, crowds(size, 5), cuts)
 
 
 def dbcv(size: int) -> Job:

@@ -11,10 +11,10 @@ from threadpoolctl import threadpool_limits
 import topicstudy as ts
 from common import STUDY, Rows, corpus, timed
 from lda import PAPER_GRID
+from topicstudy.measures.cluster_search import search_points
 from topicstudy.measures.coherence import coverage
 from topicstudy.models.clusters import Cut, by_size
 from topicstudy.models.embeddings import DEFAULT_MODEL, cut_into_pieces, encode_pieces, load_encoder
-from topicstudy.studies.cluster_search import search_points
 
 
 def _row(stage: str, peer: str, ours: float, theirs: float, quality: str) -> dict[str, Any]:

@@ -1,4 +1,6 @@
+import itertools
 import os
+import re
 import subprocess
 import sys
 import unicodedata
@@ -6,42 +8,59 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 from sklearn.model_selection import GridSearchCV
 from threadpoolctl import ThreadpoolController
 
 import topicstudy as ts
 from planted import blobs
-from topicstudy.models.clusters import Cut, Space, by_size, cluster_all, cluster_model
+from projects import Lab, code_cells
+from topicstudy.measures import cluster_search
+from topicstudy.models.clusters import Cut, by_size, cluster_all, cluster_model
 from topicstudy.models.embeddings import DEFAULT_MODEL, cut_into_pieces, load_encoder
-from topicstudy.studies import cluster_search
-from topicstudy.studies.cluster_tables import compare_spaces, final_tables, grid_slice
 
 hdbscan = pytest.importorskip("hdbscan", reason="needs the embeddings extra")
 
 THEMES = ["Fußball Tor Stadion", "Österreich Wien Alpen", "päivähoito Kind Schule"]
 
 
+GRID = "n_neighbors = [10, 15]\nn_components = [2]\nmin_cluster_sizes = [5, 15, 100]\nmin_samples = [3, 8]\njobs = 1"
+
+
 @pytest.fixture(scope="module")
-def searched(tmp_path_factory):
-    embeddings, classes = blobs([60, 40, 30], dimensions=16, spread=0.3)
-    embeddings = np.r_[embeddings, np.random.default_rng(1).normal(size=(10, 16))].astype(np.float32)
+def folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("project"))
+        patch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
+        yield
+    InteractiveShell.clear_instance()
+
+
+def notebook(settings="", *, labels=True, shuffle=False, until="model = run.cached"):
+    """Notebook 2 on planted embeddings, without the cells that need a language model or only teach."""
+    points, classes = blobs([60, 40, 30], dimensions=16, spread=0.3)
+    points = np.r_[points, np.random.default_rng(1).normal(size=(10, 16))].astype(np.float32)
     texts = [unicodedata.normalize("NFD", f"{THEMES[k]} Zeitung") for k in classes] + ["Wetter Zeitung"] * 10
-    corpus = ts.read_corpus(pd.DataFrame({"text": texts, "label": [*classes, *[None] * 10]}), language="de")
-    study = ts.Study("test", root=tmp_path_factory.mktemp("root"), jobs=1)
-    grid = cluster_search.plan(
-        len(corpus),
-        n_neighbors=[10, 15],
-        n_components=[2],
-        min_cluster_sizes=[5, 15, 100],
-        min_samples=[3, 8],
-        seeds=2,
+    table = pd.DataFrame(
+        {"id": range(140), "text": texts} | ({"label": [*classes, *[None] * 10]} if labels else {})
     )
-    return study, corpus, embeddings, cluster_search.search(study, corpus, embeddings, grid, corpus)
+    (table.sample(frac=1, random_state=0) if shuffle else table).to_csv("texts.csv", index=False)
+    parameters, imports, *cells = code_cells(2)
+    lab = Lab().run(
+        f'{parameters}\nstudy = "s"\ncorpus = "texts.csv"\nlanguage = "de"\n{GRID}\n{settings}', imports
+    )
+    lab["run"].embedding_model = lambda: DEFAULT_MODEL
+    lab["run"].embed = lambda texts, whole: points[list(map(int, lab["texts"].ids))]
+    for cell in cells:
+        if not re.search(r"plain_bertopic|flat\b|trees", cell):
+            lab.run(cell)
+        if until in cell:
+            return lab
 
 
 def test_shared_trees_give_hdbscans_own_labels():
     points, _ = blobs([200, 120, 60, 30], dimensions=5, spread=0.5)
-    cuts = cluster_search.plan(len(points)).cuts
+    cuts = [Cut(*cut) for cut in itertools.product([5, 9, 20], [1, 5, 20], ["eom", "leaf"])]
     for cut, labels in zip(cuts, cluster_all(points, cuts), strict=True):
         np.testing.assert_array_equal(
             labels, hdbscan.HDBSCAN(*cut[:2], cluster_selection_method=cut.method).fit_predict(points)
@@ -60,77 +79,33 @@ def test_grid_search_cv_agrees_with_the_search():
     assert theirs.best_index_ > 1
 
 
-def test_degenerate_cells_are_ineligible_and_the_choice_ignores_labels(searched):
-    runs = searched[3]
-    cells = cluster_search.summarise(runs)
+def test_degenerate_cells_are_ineligible_and_the_choice_ignores_labels_and_row_order(folder):
+    lab = notebook(until="chosen = ")
+    cells, chosen = lab["cells"], lab["chosen"]
     assert set(cells.loc[cells["min_cluster_size"] == 100, "ineligible"]) == {"only outliers in some run"}
-    chosen = cluster_search.choose(cells, runs).loc["chosen"]
     assert (chosen["topics"], chosen["ami"]) == (3, pytest.approx(1))
-    blind = runs.assign(ami=np.nan)
-    np.testing.assert_array_equal(
-        cluster_search.choose(cluster_search.summarise(blind), blind).loc["chosen", "labels"],
-        chosen["labels"],
-    )
-    with pytest.raises(ts.InputError, match="50 to 60 topics"):
-        cluster_search.choose(cells, runs, [50, 60])
-    hopeless = runs[runs["min_cluster_size"] == 100]
-    with pytest.raises(ts.InputError, match=r"No cell.*only outliers"):
-        cluster_search.choose(cluster_search.summarise(hopeless), hopeless)
+    assert lab["runs"]["outliers"].tolist() == [list(row).count(-1) / 140 for row in lab["runs"]["labels"]]
+    blind = notebook(labels=False, shuffle=True, until="chosen = ")["chosen"]
+    np.testing.assert_array_equal(blind["labels"], chosen["labels"])
+    for impossible in ("wanted_topics = [50, 60]", "min_cluster_sizes = [100]"):
+        with pytest.raises(ts.InputError, match="No cell is usable"):
+            notebook(impossible)
 
 
-def test_outliers_stand_beside_every_score_and_one_cluster_is_ineligible(searched):
-    runs = searched[3].copy()
-    cells = cluster_search.summarise(runs)
-    solutions = cluster_search.choose(cells, runs)
-    for table in (runs, cells, solutions, compare_spaces(cells), grid_slice(cells, solutions.loc["chosen"])):
-        assert table.loc[table["dbcv"].notna(), "outliers"].between(0, 1).all()
-    runs.loc[0, "topics"] = 1
-    runs.loc[runs["min_cluster_size"] == 15, "outliers"] = 0.7
-    assert set(cluster_search.summarise(runs)["ineligible"]) >= {
-        "a single cluster in some run",
-        "over 60% outliers",
-    }
+def test_the_bertopic_object_has_the_chosen_clusters_and_works(folder, tmp_path):
+    from topicstudy.models.bertopic_model import BERTopic
 
-
-def test_row_order_and_the_rest_of_the_grid_do_not_change_the_clusters(searched, tmp_path):
-    _, corpus, embeddings, runs = searched
-    shuffled = cluster_search.in_fixed_order(
-        corpus.subset(np.random.default_rng(0).permutation(len(corpus))), None
-    )
-    rows = [corpus.ids.index(name) for name in shuffled.ids]
-    grid = cluster_search.Grid([Space(10, 2, 0)], [Cut(5, 3, "eom")])
-    again = cluster_search.search(ts.Study("again", root=tmp_path), shuffled, embeddings[rows], grid, corpus)
-    np.testing.assert_array_equal(again["labels"][0], runs["labels"][0])
-
-
-def bertopic_of(run, study, corpus, embeddings):
-    from topicstudy.models.bertopic_model import DocumentEmbedder, fit_bertopic
-
-    space, cut = cluster_search.settings_of(run)
-    points = cluster_search.reduce(study, embeddings, [space])[space]
-    return fit_bertopic(corpus, embeddings, points, space, cut, DocumentEmbedder(DEFAULT_MODEL, True))
-
-
-def test_the_bertopic_object_places_documents_in_their_clusters(searched):
-    study, corpus, embeddings, runs = searched
-    bertopic = bertopic_of(runs.loc[runs["ami"].idxmax()], study, corpus, embeddings)
-    predicted, _ = bertopic.transform(corpus.texts[:130:5], embeddings[:130:5])
-    assert list(predicted) == bertopic.topics_[:130:5]
-    assert set(predicted) == {0, 1, 2}
-
-
-def test_the_bertopic_object_has_the_chosen_clusters_and_works(searched, tmp_path):
-    from topicstudy.models.bertopic_model import BERTopic, reassign_outliers
-
-    study, corpus, embeddings, runs = searched
-    run = runs.loc[runs["outliers"].where(runs["topics"] > 2).idxmax()]
-    bertopic = bertopic_of(run, study, corpus, embeddings)
+    lab = notebook()
+    bertopic, corpus = lab["chosen_bertopic"](), lab["texts"]
     labels = np.array(bertopic.topics_)
-    assert len(set(zip(labels, run["labels"], strict=True))) == len(set(labels)) == run["topics"] + 1
-    model = ts.from_bertopic(bertopic, corpus)
-    np.testing.assert_allclose(model.topic_word, cluster_model(corpus, labels).topic_word)
-    assert {"fußball", "österreich", "päivähoito"} <= {word for words in model.top_words(3) for word in words}
-
+    assert len(set(zip(labels, lab["chosen"]["labels"], strict=True))) == len(set(labels))
+    np.testing.assert_array_equal(lab["documents"]["topic"], labels)
+    np.testing.assert_allclose(lab["model"].topic_word, cluster_model(corpus, labels).topic_word)
+    assert {"fußball", "österreich", "päivähoito"} <= {
+        word for words in lab["model"].top_words(3) for word in words
+    }
+    predicted, _ = bertopic.transform(corpus.texts[:130:5], lab["embeddings"][:130:5])
+    assert list(predicted) == bertopic.topics_[:130:5]
     assert bertopic.visualize_barchart().data
     for name, how in (("folder", "safetensors"), ("file", "pickle")):
         bertopic.save(
@@ -138,12 +113,13 @@ def test_the_bertopic_object_has_the_chosen_clusters_and_works(searched, tmp_pat
         )
         assert BERTopic.load(str(tmp_path / name)).topics_ == bertopic.topics_
 
-    moved = reassign_outliers(bertopic, corpus, embeddings)
-    after = ts.from_bertopic(bertopic, corpus)
-    topics, documents = final_tables(after, bertopic.topics_, moved, study.names(after), corpus)
-    np.testing.assert_array_equal(documents["reassigned"], labels < 0)
-    np.testing.assert_array_equal(documents["topic"], after.doc_topic.argmax(axis=1))
-    assert topics["documents"].tolist() == [bertopic.topic_sizes_[k] for k in range(after.topics)]
+
+def test_tables_agree_after_outliers_are_reassigned(folder):
+    lab = notebook('reassign_outliers = True\nmin_cluster_sizes = [5]\nselection_methods = ["leaf"]')
+    documents, outliers = lab["documents"], lab["chosen"]["labels"] < 0
+    assert outliers.any() and documents["topic"].min() == 0
+    np.testing.assert_array_equal(documents["reassigned"], outliers)
+    assert lab["topics"]["documents"].tolist() == np.bincount(documents["topic"]).tolist()
 
 
 def test_importing_bertopic_silences_no_warnings():

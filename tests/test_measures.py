@@ -9,7 +9,7 @@ from scipy import stats
 import topicstudy as ts
 from planted import planted
 from topicstudy.measures import ranking
-from topicstudy.measures.classification import classify, make_folds
+from topicstudy.measures.classification import make_folds
 from topicstudy.measures.criteria import classic_criteria
 from topicstudy.measures.matching import copy_of, recurrence
 from topicstudy.measures.perplexity import halves, hold_out, unigram_perplexity
@@ -65,7 +65,8 @@ def test_folds_keep_works_and_duplicates_together_and_leave_out_small_classes():
     assert folds.rows.tolist() == list(range(83))
     assert (pd.Series(folds.fold[:80]).groupby(corpus.works[:80]).nunique() == 1).all()
     assert set(folds.fold[80:]) == {folds.fold[0]}
-    assert classify(corpus.counts, folds) == {"accuracy": 1, "f1": 1}
+    assert sorted(np.concatenate([test for _, test in folds.splits()])) == list(range(83))
+    assert not any({*folds.fold[train]} & {*folds.fold[test]} for train, test in folds.splits())
     assert make_folds(replace(corpus, works=corpus.labels.fillna("").tolist())) is None
 
 

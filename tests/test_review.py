@@ -11,7 +11,7 @@ import topicstudy as ts
 from planted import planted
 from topicstudy.cli import main
 from topicstudy.review import agreement, hints, sheets, viewer
-from topicstudy.studies.topic_review import returned_sheets
+from topicstudy.review.selection import returned_sheets
 
 BOOK = sheets.read_codebook()
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "=cmd|calc", "<!--<script>"]
@@ -75,7 +75,7 @@ def test_agreement_matches_worked_examples(fitted):
 
 def test_sheets_come_back_as_people_save_them_and_are_settled(fitted, tmp_path):
     model = fitted[0]
-    study = ts.Study("s", root=tmp_path)
+    study = ts.Study({"study": "s"}, root=tmp_path)
     first = coded(
         model, ["good", "good", "random", "skewed", "", "general words"], name=["Sää", "=x", "", "", "", ""]
     )
@@ -135,12 +135,12 @@ def test_a_bad_row_is_named(fitted, tmp_path, column, value, message):
 
 
 def test_a_sheet_filled_in_where_it_was_written_is_not_overwritten(fitted, tmp_path):
-    study = ts.Study("s", root=tmp_path)
+    study = ts.Study({"study": "s"}, root=tmp_path)
     sheets.write_workbook(study.figures / "review/blank.xlsx", coded(fitted[0], ""), BOOK)
-    assert returned_sheets(study).empty
+    assert returned_sheets(study.sheets, study.figures).empty
     sheets.write_workbook(study.figures / "review/blank.xlsx", coded(fitted[0], "good"), BOOK)
     with pytest.raises(ts.InputError, match="has codes in it"):
-        returned_sheets(study)
+        returned_sheets(study.sheets, study.figures)
 
 
 def test_two_versions_of_a_sheet_must_not_contradict_each_other(fitted, tmp_path):

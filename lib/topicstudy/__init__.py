@@ -5,33 +5,66 @@ from typing import Any
 
 _HOMES = {
     "InputError": "errors",
+    "Skip": "errors",
     "Corpus": "corpus.corpus",
     "read_corpus": "corpus.read",
     "TopicModel": "models.model",
     "load_model": "models.model",
+    "fit_core_topics": "models.core",
     "fit_lda": "models.lda",
     "fit_lda_grid": "models.lda",
     "fit_hdp": "models.hdp",
     "fit_ctm": "models.ctm",
     "fit_gaussian_lda": "models.gaussian_lda",
     "embed": "models.embeddings",
-    "Clusterer": "studies.cluster_search",
-    "dbcv_scorer": "studies.cluster_search",
     "read_mallet_state": "models.exchange",
     "write_mallet_files": "models.exchange",
     "from_gensim": "models.exchange",
     "from_bertopic": "models.bertopic_model",
     "coherence": "measures.coherence",
+    "embedding_coherence": "measures.embedding_coherence",
     "dbcv": "measures.dbcv",
+    "Clusterer": "measures.grid_search",
+    "dbcv_scorer": "measures.grid_search",
     "perplexity": "measures.perplexity",
+    "hold_out": "measures.perplexity",
+    "unigram_perplexity": "measures.perplexity",
+    "effects": "measures.effects",
     "write_viewer": "review.viewer",
-    "Study": "studies.study",
-    "Section": "studies.section",
+    "Study": "study",
+    "Effort": "estimate",
+    "Report": "report.section",
+    "explore": "widgets",
+    "framed": "widgets",
 }
-__all__ = list(_HOMES)
+# Families of functions for the notebooks, as in ts.runs.score_topics.
+_FAMILIES = {
+    "core": "models.core",
+    "runs": "measures.runs",
+    "themes": "measures.themes",
+    "verdicts": "measures.verdicts",
+    "classification": "measures.classification",
+    "clusters": "models.clusters",
+    "bertopic": "models.bertopic_model",
+    "search": "measures.cluster_search",
+    "teaching": "measures.teaching",
+    "questions": "corpus.questions",
+    "line_up": "models.line_up",
+    "gensim": "models.exchange",
+    "vectors": "models.vectors",
+    "ranking": "measures.ranking",
+    "retrieval": "measures.retrieval",
+    "findings": "measures.findings",
+    "review": "review",
+    "claims": "claims",
+    "plots": "plots",
+}
+__all__ = [*_HOMES, *_FAMILIES]
 
 
 def __getattr__(name: str) -> Any:
+    if name in _FAMILIES:
+        return import_module(f".{_FAMILIES[name]}", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module 'topicstudy' has no attribute {name!r}")
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)

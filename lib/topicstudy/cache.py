@@ -11,7 +11,7 @@ from .corpus.corpus import Corpus
 from .keys import key_of
 from .models.model import TopicModel
 from .parallel import run_tasks
-from .storage import read_bundle, write_bundle
+from .storage import keep_out_of_git, read_bundle, write_bundle
 
 KINDS: dict[str, Any] = {"Corpus": Corpus, "TopicModel": TopicModel}
 DAMAGE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -41,6 +41,7 @@ class Cache:
     def write(self, kind: str, key: str, result: Any) -> Any:
         form = type(result).__name__
         parts = result.to_parts() if form in KINDS else result if form == "dict" else {"value": result}
+        keep_out_of_git(Path(self.folder))
         write_bundle(self._path(kind, key), parts | {"_form": form})
         return self.read(kind, key)
 

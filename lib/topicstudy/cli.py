@@ -10,41 +10,31 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError
+from .settings import READING, SETTINGS
 
 LOG = Path("build", "error.log")
-READING_FLAGS = {
-    "text": "the column with the texts, if it is not obvious",
-    "label": "the column with each document's class",
-    "work": "a column that marks documents which belong together, such as the speaker",
-    "metadata": "a table to join to the files by name",
-    "lines": "for a single text file: whole, documents (one on each line) or mallet",
-}
+READING_FLAGS = ("text", "label", "id", "work", "metadata", "lines", "encoding")
+
+
+def _add_settings(command: argparse.ArgumentParser, *names: str) -> None:
+    for name in names:
+        command.add_argument(f"--{name}", help=(SETTINGS | READING)[name].help.replace("%", "%%"))
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="topicstudy", description="Choose a topic model and defend it.")
     commands = parser.add_subparsers(dest="command", required=True)
-    init = commands.add_parser(
-        "init", help="put the notebooks and a study file into a folder; overwrites nothing"
-    )
+    init = commands.add_parser("init", help="put the notebooks and a study file into a folder")
     init.add_argument("folder", type=Path)
+    init.add_argument(
+        "--upgrade", action="store_true", help="bring new notebooks, and keep yours beside them"
+    )
+
     run = commands.add_parser("run", help="run a study and write its report to figures/")
     run.add_argument("study", nargs="?", help="demo, paper, paper-full, or the path of a study file")
-    run.add_argument("--corpus", help="your texts: a file, a folder or an archive")
-    run.add_argument("--language", help="their language, such as de, en or fi")
-    for name, description in READING_FLAGS.items():
-        run.add_argument(f"--{name}", help=description)
-    run.add_argument("--reference", help="other texts in the same language, to count coherence in")
+    _add_settings(run, "corpus", "language", *READING_FLAGS, "reference", "jobs")
     run.add_argument("--name", help="the folder under figures/ (default: the corpus's name)")
-    run.add_argument("--jobs", help="cores to use, or a Dask scheduler's address (default: all cores)")
-    run.add_argument(
-        "--only",
-        type=int,
-        nargs="+",
-        choices=range(1, 5),
-        metavar="N",
-        help="run only these notebooks (1 to 4)",
-    )
+    run.add_argument("--only", type=int, nargs="+", metavar="N", help="run only these notebooks")
     run.add_argument(
         "--fallback", metavar="STUDY", help="a study to run if the first one's data cannot be downloaded"
     )
@@ -72,20 +62,31 @@ def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
+def _carry_out(arguments: argparse.Namespace) -> None:
+    if arguments.command == "init":
+        from .project import init
+
+        init(arguments.folder, upgrade=arguments.upgrade)
+    else:
+        from .runner import run
+
+        rename = bool(arguments.corpus and not arguments.name)
+        run(
+            arguments.study,
+            _overrides(arguments),
+            fallback=arguments.fallback,
+            only=arguments.only,
+            rename=rename,
+        )
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
     arguments = parser.parse_args(argv)
     if arguments.command == "run" and not (arguments.study or arguments.corpus):
         parser.error("name a study, or give --corpus PATH --language CODE")
     try:
-        from . import runner
-
-        if arguments.command == "init":
-            runner.init(arguments.folder)
-        else:
-            runner.run(
-                arguments.study, _overrides(arguments), fallback=arguments.fallback, only=arguments.only
-            )
+        _carry_out(arguments)
     except KeyboardInterrupt:
         print("\nStopped. Finished fits are kept; run the same command to go on.", file=sys.stderr)
         return 130

@@ -1,4 +1,4 @@
-"""The one error that users are meant to read, and the checks that raise it."""
+"""The errors that users are meant to read, and the checks that raise them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,6 +7,14 @@ from numbers import Integral
 
 class InputError(ValueError):
     """A file or setting cannot be used. The message says which, and what would work."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows in place of a traceback."""
+        return [f"{type(self).__name__}: {self}"]
+
+
+class Skip(InputError):
+    """A notebook cannot run here. A run says why, keeps the notebook's earlier results, and goes on."""
 
 
 def whole_number(name: str, value: object, least: int, most: int | None = None) -> int:

@@ -5,6 +5,7 @@ A function written in a notebook counts by its own code and by every variable th
 """
 
 import ast
+import dis
 import hashlib
 import sys
 from collections.abc import Iterator, Mapping
@@ -25,8 +26,7 @@ from .storage import digest
 
 PACKAGE = __name__.partition(".")[0]
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "umap": "umap-learn", "yaml": "pyyaml", "bs4": "beautifulsoup4"}
-# These only carry data or work about. A Corpus or TopicModel among the arguments brings its own module in.
-CARRIERS = {"errors", "parallel", "storage", "cache", "corpus.corpus", "models.model"}
+CARRIERS = {"errors", "parallel", "storage", "cache", "keys"}  # modules that shape no result
 
 
 def key_of(*values: object) -> str:
@@ -56,7 +56,8 @@ def _describe(value: object, callers: tuple[object, ...]) -> object:
             rows = sparse.csr_array(value).sorted_indices()
             return digest(rows.shape, rows.data, rows.indices.astype(int), rows.indptr.astype(int))
         case Path():
-            return [_file_hash(path) for path in [value, *sorted(value.rglob("*"))] if path.is_file()]
+            files = (path for path in [value, *sorted(value.rglob("*"))] if path.is_file())
+            return [(path.relative_to(value.parent).as_posix(), _file_hash(path)) for path in files]
         case partial():
             return describe([value.func, value.args, value.keywords])
         case ModuleType():
@@ -88,7 +89,18 @@ def _makings(function: FunctionType) -> list[object]:
             used += [member for member in members if not any(member is known for known in used)]
     constants = [one for code in codes for one in code.co_consts if not isinstance(one, CodeType)]
     instructions = [[code.co_code.hex(), code.co_names] for code in codes]
-    return [instructions, constants, function.__defaults__, function.__kwdefaults__, enclosed, used]
+    imported = [
+        one.argval for code in codes for one in dis.get_instructions(code) if one.opname == "IMPORT_NAME"
+    ]
+    return [
+        instructions,
+        constants,
+        [_stamp(name) for name in imported],
+        function.__defaults__,
+        function.__kwdefaults__,
+        enclosed,
+        used,
+    ]
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -120,18 +132,20 @@ def _stamp(module: str | None) -> str | None:
         elif name not in found:
             found[name], imported = _source(name)
             waiting += [other for other in imported if other.removeprefix(f"{PACKAGE}.") not in CARRIERS]
-    return digest(found)
+    return digest(found, library_version(PACKAGE))
 
 
 @cache
 def _source(module: str) -> tuple[str | None, list[str]]:
-    """A hash of a module of ours, without its comments, and the modules that it imports."""
+    """A hash of a module of ours, without comments and docstrings, and the modules that it imports."""
     path = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py")
     if not path.is_file():
         return None, []
     tree, imported = ast.parse(path.read_bytes()), []
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = None  # a docstring
+        elif isinstance(node, ast.Import):
             imported += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             home = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])

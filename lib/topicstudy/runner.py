@@ -1,76 +1,52 @@
-"""Check a study, then run its notebooks in order with papermill."""
+"""Check a study, then run its notebooks in order with papermill.
 
-import ast
-import logging
+A notebook's cells tagged "check" read and check its inputs. The runner runs those of all notebooks first.
+"""
+
+import io
 import os
-import shutil
 import sys
 import time
-from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import yaml
+import nbformat
 
-from .corpus.files import decode
-from .errors import InputError, suggestion
-from .studies.settings import check_settings, locate_files
-from .workspace import project_root, shipped_notebooks
-
-
-def init(folder: Path) -> None:
-    shipped = shipped_notebooks()
-    files = {folder / "notebooks" / path.name: path for path in sorted(shipped.glob("*.ipynb"))}
-    files[folder / "study.yaml"] = Path(__file__).with_name("study.yaml")
-    files[folder / "codebook.yaml"] = Path(__file__).parent / "review" / "codebook.yaml"
-    for target, source in files.items():
-        print(f"kept     {target}" if target.exists() else f"created  {target}")
-        if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
-    print(f"Edit {folder / 'study.yaml'}. Then, in that folder, run: topicstudy run study.yaml")
+from .errors import InputError, Skip
+from .parameters import literals
+from .project import find_notebooks, load_study, project_root
+from .settings import SETTINGS, beside, check_settings
 
 
-def _find(pattern: str) -> list[Path]:
-    """The project's own copies, which may have been edited, or else the shipped ones."""
-    return sorted((project_root() / "notebooks").glob(pattern)) or sorted(shipped_notebooks().glob(pattern))
+def tagged(notebook: Path, tag: str) -> list[str]:
+    cells = nbformat.read(notebook, 4).cells
+    return [cell.source for cell in cells if tag in cell.metadata.get("tags", [])]
 
 
-def load_study(study: str) -> dict[str, Any]:
-    named = {
-        path.stem: path for path in [*shipped_notebooks().glob("studies/*.yaml"), *_find("studies/*.yaml")]
-    }
-    path = named.get(study, Path(study))
-    if not path.is_file():
-        raise InputError(
-            f"There is no study {study!r}. {suggestion(study, sorted(named))} For your own texts, use"
-            " --corpus."
+def declared(notebook: Path) -> dict[str, Any]:
+    """A notebook's parameters with their defaults."""
+    cells = tagged(notebook, "parameters")
+    if len(cells) != 1 or not literals(cells[0]):
+        raise InputError(f'{notebook.name} needs one cell tagged "parameters", with lines such as: seeds = 5')
+    return literals(cells[0])
+
+
+def settings_for(study: str | None, overrides: Mapping[str, Any], own_parameters: set[str]) -> dict[str, Any]:
+    check_settings(overrides, "The command line")
+    settings: dict[str, Any] = {"reading": {}}
+    if study:
+        settings, path = load_study(study)
+        check_settings(
+            {name: value for name, value in settings.items() if name not in own_parameters}, path.name
         )
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        raise InputError(f"{path.name} is not a study file (.yaml). For texts, use --corpus {study}.")
-    text = decode(path.name, path.read_bytes())
-    try:
-        values, tree = yaml.safe_load(text), yaml.compose(text)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path.name} is not valid YAML: {error}") from None
-    if not isinstance(values, dict):
-        raise InputError(f"{path.name} must consist of lines such as 'corpus: texts.csv'.")
-    if len(keys := [key.value for key, _ in tree.value]) > len(values):
-        raise InputError(f"{path.name} sets {max(keys, key=keys.count)!r} twice.")
-    values = {"study": path.stem} | values | {"reading": values.get("reading") or {}}
-    check_settings(values, path.name)
-    return locate_files(values, path.resolve().parent)
-
-
-def notebook_defaults(notebook: Path) -> dict[str, Any]:
-    import papermill
-
-    return {
-        name: ast.literal_eval(about["default"])
-        for name, about in papermill.inspect_notebook(notebook).items()
-    }
+        settings = beside(settings, path.resolve().parent)
+    settings |= dict(overrides) | {"reading": settings["reading"] | overrides.get("reading", {})}
+    if "corpus" not in settings:
+        raise InputError(f"{study} names no corpus. Add a line such as 'corpus: texts.csv'.")
+    return settings
 
 
 def run(
@@ -79,24 +55,30 @@ def run(
     *,
     fallback: str | None = None,
     only: Sequence[int] | None = None,
+    rename: bool = False,
 ) -> None:
-    check_settings(overrides, "The command line")
-    settings = load_study(study) if study else {"reading": {}}
-    settings |= dict(overrides) | {"reading": settings["reading"] | overrides.get("reading", {})}
-    if "corpus" not in settings:
-        raise InputError(f"{study} names no corpus. Add a line such as 'corpus: texts.csv'.")
+    """rename: if the study's folder holds the results of other texts, take the next free name."""
+    notebooks = find_notebooks()
+    if unknown := set(only or ()) - notebooks.keys():
+        raise InputError(
+            f"There is no notebook {min(unknown)}. Choose from: {', '.join(map(str, notebooks))}."
+        )
+    defaults = {path: declared(path) for path in notebooks.values()}
+    settings = settings_for(study, overrides, set().union(*defaults.values()) - SETTINGS.keys())
     if not sys.stderr.isatty():
         os.environ.setdefault("TQDM_DISABLE", "1")  # bars would only fill a log
-    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # this environment's kernel, not another "python3"
 
     from .corpus.datasets import Unreachable
-    from .studies.preflight import preflight, record_skipped_bertopic
 
-    notebooks = {number: _find(f"{number:02}_*.ipynb")[0] for number in range(1, 5)}
-    defaults = {number: notebook_defaults(path) for number, path in notebooks.items()}
-    wanted = sorted(set(only or notebooks))
+    if rename:
+        settings["study"] = _free_study(settings)
+    parameters = {
+        path: {name: settings.get(name, default) for name, default in defaults[path].items()}
+        for number, path in notebooks.items()
+        if number in (only or notebooks)
+    }
     try:
-        no_embeddings = preflight(dict(ChainMap(settings, *defaults.values())), wanted)
+        skipped = _check(parameters)
     except Unreachable as error:
         if not fallback:
             raise
@@ -108,43 +90,65 @@ def run(
         run(fallback, overrides, only=only)
         print(notice)
         return
-
-    for number in wanted:
-        parameters = {name: value for name, value in settings.items() if name in defaults[number]}
-        if no_embeddings and number == 2:
-            record_skipped_bertopic(settings["study"], no_embeddings)
-            continue
-        if no_embeddings and "embedding_model" in defaults[number]:
-            parameters["embedding_model"] = None
-        _execute(notebooks[number], parameters)
-    print(f"The report is in {Path('figures', settings['study'], 'index.html')}")
+    _run_all(parameters, skipped)
 
 
-def _execute(notebook: Path, parameters: Mapping[str, Any]) -> None:
-    import papermill
-    from traitlets.config import Config
+def _free_study(settings: Mapping[str, Any]) -> str:
+    from .study import Study
 
-    root, start = project_root(), time.monotonic()
-    executed = root / "build" / parameters["study"] / notebook.name
-    executed.parent.mkdir(parents=True, exist_ok=True)
-    print(f"Running {notebook.name}", flush=True)
-    logging.getLogger("papermill").setLevel(logging.ERROR)
-    try:
-        with TemporaryDirectory() as private:
-            # Over TCP, other users of the machine could listen to the notebook's output.
-            sockets = {"transport": "ipc", "ip": f"{private}/kernel"} if os.name == "posix" else {}
-            papermill.execute_notebook(
-                notebook,
-                executed,
-                parameters,
-                kernel_name="python3",
-                cwd=root,
-                progress_bar=False,
-                stderr_file=sys.stderr,
-                request_save_on_cell_execute=False,
-                config=Config({"KernelManager": sockets}),
-            )
-    except papermill.PapermillExecutionError as error:
-        reason = error.evalue if error.ename == "InputError" else f"{error.ename}: {error.evalue}"
-        raise InputError(f"{notebook.name}: {reason}") from error
-    print(f"  done in {time.monotonic() - start:.0f} s", flush=True)
+    source, wanted = Study(settings).source(), settings["study"]
+    names = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
+    name = next(name for name in names if not Study({**settings, "study": name}).other_owner(source))
+    if name != wanted:
+        print(f"figures/{wanted}/ holds the results of other texts, so these go to figures/{name}/.")
+    return name
+
+
+def _check(parameters: Mapping[Path, Mapping[str, Any]]) -> dict[Path, str]:
+    """Run every notebook's checks, and say what was read. Returns why some notebooks cannot run here."""
+    from .estimate import Effort, in_words
+    from .study import Study
+
+    skipped, efforts, texts = {}, [], None
+    for notebook, values in parameters.items():
+        variables: dict[str, Any] = {**values, "__name__": "__main__"}
+        variables["In"] = ["\n".join(f"{name} = {value!r}" for name, value in values.items())]
+        try:
+            with redirect_stdout(io.StringIO()):
+                for source in tagged(notebook, "check"):
+                    exec(compile(source, notebook.name, "exec"), variables)
+        except Skip as reason:
+            skipped[notebook] = str(reason)
+        efforts += [value for value in variables.values() if isinstance(value, Effort)]
+        for study in (value for value in variables.values() if isinstance(value, Study)):
+            if texts is None and (texts := study.texts):
+                print(f"{texts.name}: {len(texts):,} documents, {texts.lengths.sum():,} tokens.", flush=True)
+    if texts:
+        print(in_words(efforts, texts, study.jobs), flush=True)
+    return skipped
+
+
+def _run_all(parameters: Mapping[Path, Mapping[str, Any]], skipped: Mapping[Path, str]) -> None:
+    """A notebook that fails stops only itself. The first failure is raised at the end."""
+    from .execution import execute
+    from .report.section import note_skipped
+
+    failures = []
+    for notebook, values in parameters.items():
+        name, start = values.get("study", SETTINGS["study"].default), time.monotonic()
+        try:
+            if notebook in skipped:
+                raise Skip(skipped[notebook])
+            print(f"Running {notebook.name}", flush=True)
+            execute(notebook, project_root() / "build" / name / notebook.name, values)
+            print(f"  done in {time.monotonic() - start:.0f} s", flush=True)
+        except Skip as reason:
+            print(f"Skipping {notebook.name}. {reason}", flush=True)
+            note_skipped(project_root() / "figures" / name, notebook.stem, str(reason))
+        except InputError as error:
+            print(f"  stopped: {error}", flush=True)
+            failures.append(error)
+    if (project_root() / "figures" / name / "index.html").exists():
+        print(f"The report is in {Path('figures', name, 'index.html')}")
+    if failures:
+        raise failures[0]

@@ -36,6 +36,12 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", newline="\n")
 
 
+def keep_out_of_git(folder: Path) -> None:
+    """Make a folder that git ignores, whatever the project's own rules are. It will hold the user's texts."""
+    if not (folder / ".gitignore").exists():
+        write_text(folder / ".gitignore", "*\n")
+
+
 def as_plain_text(value: Any) -> Any:
     """Stop a spreadsheet from reading a cell as a formula."""
     return (

@@ -1,4 +1,3 @@
 # Paragraphs of eight English Wikipedia articles that ship with gensim. Only the embedding model is downloaded.
 study: demo
 corpus: wikipedia-demo
-control_topics: 120

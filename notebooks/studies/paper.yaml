@@ -2,6 +2,7 @@
 study: paper
 corpus: 10kgnad-test
 reference: german-wikipedia
+first_page: papers
 
 topic_counts: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 150, 200, 250, 300, 350, 400, 450, 500]
 seeds: 10

@@ -5,16 +5,21 @@ import hashlib
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ..errors import InputError
 from ..storage import file_stamp
-from .files import decode, read_files
+from .corpus import Corpus
+from .documents import read_documents
+from .files import decode, legacy_encoding, read_files
+from .read import read_corpus
 from .tables import read_table
+from .text import TextSettings
 
 _GITHUB = "https://raw.githubusercontent.com"
 _GNAD = f"{_GITHUB}/tblock/10kGNAD/da845fe4a16f02a8de10903ffbc636d1c8d21862"
@@ -43,6 +48,8 @@ SOURCES = {
         "b711bc4cb2d22f831365918758a137992a74a58b4729e3451aae40c8e9a82e13",
     ),
 }
+RETRIES = 2
+TIMEOUTS = (15, 60)  # seconds to connect, and to wait for more data
 DEMO_ARTICLES = (
     "Anarchism",
     "Autism",
@@ -80,8 +87,9 @@ def fetch(name: str, folder: Path) -> Path:
     if not path.is_file():
         url = f"{elsewhere.rstrip('/')}/{name}" if re.match("https?://", elsewhere) else url
         pooch.get_logger().setLevel("WARNING")
+        downloads = pooch.create(folder, "", registry={name: None}, urls={name: url}, retry_if_failed=RETRIES)
         try:
-            pooch.retrieve(url, None, name, folder, downloader=pooch.HTTPDownloader(timeout=(3, 10)))
+            downloads.fetch(name, downloader=pooch.HTTPDownloader(timeout=TIMEOUTS))
         except OSError as error:
             raise Unreachable(
                 f"{name} cannot be downloaded from {url}. Put it into {folder}, or set TOPICSTUDY_DATA to its"
@@ -145,3 +153,22 @@ DATA_SETS = {
     "squad-dev": DataSet("SQuAD dev", "en", ["squad-dev-v1.1.json"], None),
     "xquad-de": DataSet("German XQuAD", "de", ["xquad.de.json"], None, "german-wikipedia"),
 }
+
+
+def _table_and_title(data_set: str | None, paths: list[Path]) -> tuple[Path | pd.DataFrame, str]:
+    known = DATA_SETS.get(data_set or "")
+    return (known.read(paths), known.title) if known and known.read else (paths[0], paths[0].name)
+
+
+def read_source(data_set: str | None, paths: list[Path], options: dict[str, Any]) -> Corpus:
+    """A named data set from its files, or else the user's one path."""
+    table, title = _table_and_title(data_set, paths)
+    return replace(read_corpus(table, **options), name=title)
+
+
+def read_reference(data_set: str | None, paths: list[Path], settings: TextSettings) -> Corpus:
+    """The same as words alone, treated as a corpus with these settings was."""
+    table, title = _table_and_title(data_set, paths)
+    texts = read_documents(table, encoding=legacy_encoding(settings.language)).texts.tolist()
+    words = replace(Corpus.from_tokens([]), settings=settings).prepare(texts)
+    return replace(words.without_texts(), name=title)

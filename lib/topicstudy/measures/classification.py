@@ -1,15 +1,10 @@
-"""How well a linear SVM recovers the known classes from features, on folds that all models share."""
+"""Folds for cross-validation, which all models share."""
 
-import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.svm import LinearSVC
 
 from ..corpus.corpus import Corpus
 
@@ -21,6 +16,12 @@ class Folds(NamedTuple):
     classes: np.ndarray
     fold: np.ndarray
     left_out: list[str]  # classes too small to stand in every fold
+
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For scikit-learn's ``cv``: positions among ``rows`` to train on, and to test on."""
+        return [
+            (np.flatnonzero(self.fold != n), np.flatnonzero(self.fold == n)) for n in np.unique(self.fold)
+        ]
 
 
 def make_folds(corpus: Corpus, count: int = 10) -> Folds | None:
@@ -42,23 +43,6 @@ def make_folds(corpus: Corpus, count: int = 10) -> Folds | None:
     splits = StratifiedGroupKFold(count, shuffle=True, random_state=0).split(table, classes, table["group"])
     for number, (_, test) in enumerate(splits):
         fold[test] = number
+    if any(len(set(classes[fold != number])) < 2 for number in range(count)):
+        return None
     return Folds(table.index.to_numpy(), classes, fold, sizes.index[sizes < count].tolist())
-
-
-def classify(features: Any, folds: Folds) -> dict[str, float]:
-    """Accuracy and macro F1 of the predictions of all folds together."""
-    features, predicted = features[folds.rows], np.zeros_like(folds.classes)
-    if sparse.issparse(features):
-        features = sparse.csr_matrix(features, dtype=float)
-    for number in np.unique(folds.fold):
-        test = folds.fold == number
-        if len(set(folds.classes[~test])) < 2:
-            predicted[test] = folds.classes[~test][0]
-            continue
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            machine = LinearSVC(dual=True, random_state=0).fit(features[~test], folds.classes[~test])
-        predicted[test] = machine.predict(features[test])
-    return {
-        "accuracy": float(accuracy_score(folds.classes, predicted)),
-        "f1": float(f1_score(folds.classes, predicted, average="macro")),
-    }

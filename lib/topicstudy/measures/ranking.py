@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
@@ -56,6 +57,11 @@ def by_topics(model: TopicModel) -> Ranker:
 def by_tfidf(corpus: Corpus) -> Ranker:
     weigh = TfidfTransformer().fit(corpus.counts).transform
     return by_cosine(weigh(corpus.counts), lambda questions: weigh(questions.counts_in(corpus.vocabulary)))
+
+
+def by_vectors(documents: np.ndarray, questions: np.ndarray, ids: list[str]) -> Ranker:
+    """For questions whose vectors are known beforehand, in the order of ``ids``."""
+    return by_cosine(documents, lambda asked: questions[pd.Index(ids).get_indexer(asked.ids)])
 
 
 def by_bm25(corpus: Corpus, k1: float = 1.2, b: float = 0.75) -> Ranker:

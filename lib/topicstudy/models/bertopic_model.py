@@ -1,7 +1,9 @@
-"""A real BERTopic object for a chosen clustering, and any fitted BERTopic as a TopicModel."""
+"""The parts of a real BERTopic object for a chosen clustering, and any fitted BERTopic as a TopicModel."""
 
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from ..corpus.corpus import Corpus
 from ..errors import InputError
-from .clusters import Cut, Neighbours, Space, cluster_model, fit_umap, make_hdbscan
+from .clusters import Neighbours, Space, cluster_model, fit_umap
 from .embeddings import embed
 from .model import TopicModel
 
@@ -23,9 +25,9 @@ with warnings.catch_warnings():  # importing BERTopic would silence warnings for
 class DocumentEmbedder(BaseEmbedder):
     """Embeds new texts as the corpus was embedded, and loads the model only then."""
 
-    def __init__(self, model: str, whole: bool) -> None:
+    def __init__(self, model: str | Path, whole: bool) -> None:
         super().__init__()
-        self._hf_model, self.whole = model, whole  # BERTopic.save records this name
+        self._hf_model, self.whole = str(model), whole  # BERTopic.save records this name
 
     def embed(self, documents: list[str], verbose: bool = False) -> np.ndarray:
         return embed(list(documents), model=self._hf_model, whole=self.whole)
@@ -41,38 +43,33 @@ class Lemmatiser:
 
 @dataclass
 class Placed:
-    """Stands in for UMAP during the fit, so that HDBSCAN sees the very points that were searched."""
+    """Stands in for UMAP, so that HDBSCAN sees the very points that were searched."""
 
     points: np.ndarray
+    space: Space
 
-    def fit_transform(self, embeddings: np.ndarray, y: Any = None) -> np.ndarray:
+    def fit_transform(self, embeddings: np.ndarray, y: object = None) -> np.ndarray:
+        self.embeddings = embeddings
         return self.points
 
+    @cached_property
+    def umap(self) -> Any:
+        reducer = fit_umap(Neighbours(self.embeddings, self.space.n_neighbors), self.space)
+        reducer.embedding_ = self.points
+        return reducer
 
-def fit_bertopic(
-    corpus: Corpus,
-    embeddings: np.ndarray,
-    points: np.ndarray,
-    space: Space,
-    cut: Cut,
-    embedder: DocumentEmbedder,
-) -> BERTopic:
-    words = CountVectorizer(
+    def transform(self, embeddings: np.ndarray) -> np.ndarray:
+        return self.umap.transform(embeddings)
+
+
+def word_counter(corpus: Corpus) -> CountVectorizer:
+    """Counts the corpus's own lemmas, without its stop words."""
+    return CountVectorizer(
         tokenizer=Lemmatiser(replace(corpus.subset([]), vocabulary=[])),
         token_pattern=None,
         lowercase=False,
         vocabulary=[word for word, count in corpus.frequencies.items() if count],
     )
-    model = BERTopic(
-        language="multilingual",  # the default, English, deletes every letter beyond ASCII
-        embedding_model=embedder,
-        umap_model=Placed(points),
-        hdbscan_model=make_hdbscan(cut, prediction_data=True),
-        vectorizer_model=words,
-    ).fit(corpus.texts, embeddings)
-    model.umap_model = fit_umap(Neighbours(embeddings, space.n_neighbors), space)
-    model.umap_model.embedding_ = points
-    return model
 
 
 def reassign_outliers(model: BERTopic, corpus: Corpus, embeddings: np.ndarray) -> np.ndarray:

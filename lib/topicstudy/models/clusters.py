@@ -10,17 +10,24 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
+from ..cache import Cache
 from ..corpus.corpus import Corpus
+from ..keys import key_of
+from ..parallel import steps
 from .model import TopicModel
 
 
 class Space(NamedTuple):
+    """UMAP's settings: n_neighbors, n_components and the seed."""
+
     n_neighbors: int
     n_components: int
     seed: int
 
 
 class Cut(NamedTuple):
+    """HDBSCAN's settings: min_cluster_size, min_samples and the selection method."""
+
     min_cluster_size: int
     min_samples: int
     method: str
@@ -68,6 +75,18 @@ def fit_umap(neighbours: Neighbours, space: Space) -> Any:
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning), threadpool_limits(1):
         return reducer.fit(neighbours.embeddings)
+
+
+def umap_maps(embeddings: np.ndarray, spaces: Sequence[Space], cache: Cache) -> dict[Space, np.ndarray]:
+    """The UMAP map of each space, all from one neighbour graph."""
+    common, neighbours, maps = key_of(fit_umap, embeddings), None, {}
+    for number in steps("UMAP", len(spaces)):
+        space, key = spaces[number], key_of(common, spaces[number])
+        if (points := cache.read("umap", key)) is None:
+            neighbours = neighbours or Neighbours(embeddings, max(one.n_neighbors for one in spaces))
+            points = cache.write("umap", key, fit_umap(neighbours, space).embedding_)
+        maps[space] = points
+    return maps
 
 
 def make_hdbscan(cut: Cut, **options: Any) -> Any:

@@ -66,13 +66,18 @@ def write_mallet_files(model: TopicModel, folder: str | Path) -> None:
 
 
 def bags(corpus: Corpus, vocabulary: list[str]) -> list[list[tuple[int, int]]]:
+    """Each document as gensim takes it: pairs of a word's number and its count."""
     counts = corpus.counts_in(vocabulary)
     rows = (slice(*bounds) for bounds in itertools.pairwise(counts.indptr))
     return [list(zip(counts.indices[row].tolist(), counts.data[row].tolist(), strict=True)) for row in rows]
 
 
 def from_gensim(model: Any, corpus: Corpus) -> TopicModel:
-    """A gensim ``LdaModel``, with the shares that it infers for ``corpus``, none of them dropped."""
+    """A gensim ``LdaModel`` or ``HdpModel``, with the shares that it infers for ``corpus``, none dropped."""
+    if hasattr(model, "m_lambda"):
+        vocabulary = [model.id2word[number] for number in range(model.m_W)]
+        alpha, gamma = np.maximum(model.lda_alpha, 1e-10), model.inference(bags(corpus, vocabulary))
+        return _variational("gensim HDP", corpus, vocabulary, (model.m_lambda, model.m_eta), alpha, gamma)
     vocabulary = [model.id2word[number] for number in range(model.num_terms)]
     weights = model.state.get_lambda()
     floor = float(weights.min())
@@ -102,36 +107,3 @@ def _variational(
     return TopicModel(
         kind, vocabulary, corpus.ids, words, sparse.csr_array(documents), np.asarray(alpha, float), beta
     ).tied_to(corpus)
-
-
-def fit_gensim_lda(corpus: Corpus, *, topics: int, seed: int) -> TopicModel:
-    """With ten passes in small batches and a learnt α; its default single pass would be unfair to it."""
-    from gensim.models import LdaModel
-
-    options = {"passes": 10, "chunksize": 500, "alpha": "auto", "eval_every": None, "random_state": seed}
-    return from_gensim(
-        LdaModel(bags(corpus, corpus.vocabulary), topics, dict(enumerate(corpus.vocabulary)), **options),
-        corpus,
-    )
-
-
-def fit_gensim_hdp(corpus: Corpus, *, seed: int) -> TopicModel:
-    """With five passes. It always returns its truncation level of 150 topics."""
-    from gensim.models import HdpModel
-
-    documents = bags(corpus, corpus.vocabulary)
-    model = HdpModel(
-        documents,
-        dict(enumerate(corpus.vocabulary)),
-        max_chunks=5 * -(-len(corpus) // 256),
-        random_state=seed,
-    )
-    alpha = np.maximum(model.lda_alpha, 1e-10)
-    return _variational(
-        "gensim HDP",
-        corpus,
-        corpus.vocabulary,
-        (model.m_lambda, model.m_eta),
-        alpha,
-        model.inference(documents),
-    )

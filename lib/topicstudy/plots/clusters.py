@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.express as px
 import plotly.graph_objects as go
 
 from .style import (
@@ -14,6 +15,7 @@ from .style import (
     ORANGE,
     SKY,
     SYMBOLS,
+    express,
     level,
     log_axis,
     look,
@@ -106,46 +108,36 @@ def condensed_tree(table: pd.DataFrame) -> go.Figure:
 
 
 def c_tf_idf(table: pd.DataFrame) -> go.Figure:
-    figure = panels(
-        ["Share of the cluster's words", "× rarity in the corpus", "= c-TF-IDF"],
-        height=380,
-        shared_yaxes=True,
+    titles = {
+        "share": "Share of the cluster's words",
+        "rarity": "× rarity in the corpus",
+        "weight": "= c-TF-IDF",
+    }
+    factors = table.rename(columns=titles).melt("word")
+    figure = express(
+        px.bar, factors, x="value", y="word", facet_col="variable", facet_col_spacing=0.05, height=380
     )
-    for column, name in enumerate(("share", "rarity", "weight"), 1):
-        figure.add_bar(
-            x=table[name], y=table["word"].map(plain), orientation="h", marker_color=BLUE, row=1, col=column
-        )
-    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False).update_xaxes(nticks=4)
+    figure.update_yaxes(title=None, type="category", autorange="reversed", showgrid=False)
+    return figure.update_xaxes(title=None, matches=None, nticks=4)
 
 
 def maps(table: pd.DataFrame) -> go.Figure:
-    values, common = table["n_neighbors"].unique(), table["group"].value_counts().index[:20]
-    table = table.assign(group=table["group"].where(table["group"].isin(common), "(other)"))
-    figure = panels(
-        [f"n_neighbors = {value}" for value in values],
-        columns=3,
-        height=740,
-        vertical_spacing=0.08,
-        horizontal_spacing=0.03,
-    )
-    for value, place in zip(values, places(3), strict=False):
-        for series, (group, rows) in enumerate(table[table["n_neighbors"] == value].groupby("group")):
-            about = {
-                "name": plain(group, 26),
-                "legendgroup": str(series),
-                "showlegend": bool(value == values[0]),
-            }
-            figure.add_scatter(
-                x=rows["x"],
-                y=rows["y"],
-                mode="markers",
-                marker=_dots(series, 3.5),
-                text=rows["id"].map(plain),
-                **about,
-                **place,
-            )
+    common = table["group"].value_counts().index[:20]
+    shown = table.assign(
+        group=table["group"].where(table["group"].isin(common), "(other)").str[:26],
+        panel="n_neighbors = " + table["n_neighbors"].astype(str),
+    ).sort_values(["n_neighbors", "group"])
+    marks = {
+        "color": "group",
+        "symbol": "group",
+        "symbol_sequence": SYMBOLS,
+        "hover_name": "id",
+        "opacity": 0.75,
+    }
+    panes = {"facet_col": "panel", "facet_col_wrap": 3, "height": 740, "render_mode": "svg"}
+    figure = express(px.scatter, shown, x="x", y="y", **marks, **panes).update_traces(marker_size=3.5)
     figure.update_layout(showlegend=len(common) > 1, legend_itemsizing="constant", margin_l=30)
-    return figure.update_xaxes(_BARE).update_yaxes(_BARE)
+    return figure.update_xaxes(_BARE, title=None, matches=None).update_yaxes(_BARE, title=None, matches=None)
 
 
 def grid(table: pd.DataFrame) -> go.Figure:

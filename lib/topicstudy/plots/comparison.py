@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.express as px
 import plotly.graph_objects as go
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from .style import PALE, log_axis, look, panels, plain
+from .style import PALE, express, log_axis, look, panels, plain
 
 _RANKS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000]
 
@@ -22,34 +23,23 @@ def _interval(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def mean_ranks(table: pd.DataFrame) -> go.Figure:
-    collections = table["collection"].unique()
-    order = table[table["collection"] == collections[0]].sort_values("mean_rank")["method"].tolist()
-    figure = panels(
-        list(collections) if len(collections) > 1 else [""],
+    order = table.drop_duplicates("method").sort_values("mean_rank")["method"].map(plain).tolist()
+    figure = express(
+        px.scatter,
+        table.assign(up=table["high"] - table["mean_rank"], down=table["mean_rank"] - table["low"]),
+        x="mean_rank",
+        y="method",
+        error_x="up",
+        error_x_minus="down",
+        color="kind",
+        symbol="kind",
+        facet_col="collection" if table["collection"].nunique() > 1 else None,
+        category_orders={"method": order},
+        labels={"mean_rank": "Mean rank (lower is better)", "method": ""},
         height=23 * len(order) + 210,
-        shared_yaxes=True,
-        horizontal_spacing=0.04,
     )
-    for column, collection in enumerate(collections, 1):
-        for series, (kind, rows) in enumerate(
-            table[table["collection"] == collection].groupby("kind", sort=False)
-        ):
-            style = {"marker": look(series)["marker"], "name": kind, "showlegend": column == 1}
-            figure.add_scatter(
-                x=rows["mean_rank"],
-                y=rows["method"],
-                error_x=_interval(rows),
-                mode="markers",
-                row=1,
-                col=column,
-                **style,
-            )
-    figure.update_xaxes(
-        title="Mean rank (lower is better)", showgrid=True, gridcolor=PALE, **log_axis(_RANKS, 20)
-    )
-    return figure.update_yaxes(categoryorder="array", categoryarray=order[::-1], dtick=1).update_layout(
-        showlegend=True
-    )
+    figure.update_traces(marker_size=7, error_x={"thickness": 1.2, "width": 3}).update_yaxes(dtick=1)
+    return figure.update_xaxes(showgrid=True, gridcolor=PALE, matches=None, **log_axis(_RANKS, 20))
 
 
 def rank_distribution(table: pd.DataFrame) -> go.Figure:
@@ -63,12 +53,12 @@ def rank_distribution(table: pd.DataFrame) -> go.Figure:
 
 
 def perplexity_against_coherence(table: pd.DataFrame) -> go.Figure:
-    figure, family = panels(height=520), table["method"].str.replace(r",.*", "", regex=True)
-    for series, (name, rows) in enumerate(table.groupby(family, sort=False)):
+    figure = panels(height=520)
+    for series, (name, rows) in enumerate(table.groupby("family", sort=False)):
         if rows["perplexity"].min() > 5 * table["unigram"].iloc[0]:  # it would squeeze all others into a line
             name = f"{name} (off the scale: {rows['perplexity'].min():.1e})"
             rows = rows.assign(perplexity=None)
-        labels = rows["method"].str.extract(r"=(\d+)")[0].fillna("") if len(rows) > 1 else None
+        labels = rows["topics"].map("{:.0f}".format) if len(rows) > 1 else None
         style = {
             "marker": look(series)["marker"] | {"size": 11},
             "textposition": "middle right" if series else "middle left",
@@ -89,14 +79,14 @@ def perplexity_against_coherence(table: pd.DataFrame) -> go.Figure:
 
 
 def hdp_trace(table: pd.DataFrame) -> go.Figure:
-    figure = panels(height=420)
-    for series, (seed, rows) in enumerate(table.groupby("seed")):
-        figure.add_scatter(
-            x=rows["sweep"], y=rows["topics"], mode="lines", line=look(series)["line"], name=f"seed {seed}"
-        )
-    return figure.update_layout(
-        xaxis_title="Sweep", yaxis={"title": "Topics in use", "rangemode": "tozero"}, showlegend=True
+    runs, labels = (
+        table.assign(run="seed " + table["seed"].astype(str)),
+        {"sweep": "Sweep", "topics": "Topics in use"},
     )
+    figure = express(
+        px.line, runs, x="sweep", y="topics", color="run", line_dash="run", labels=labels, height=420
+    )
+    return figure.update_yaxes(rangemode="tozero")
 
 
 def correlations(table: pd.DataFrame) -> go.Figure:

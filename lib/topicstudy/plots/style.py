@@ -5,7 +5,7 @@ Colours are Okabe and Ito's, then Tol's; symbols and dashes repeat them for grey
 
 import html
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, AMBER, INK, "#999933", "#882255")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star")
 DASHES = ("solid", "dash", "dot", "dashdot")
 WIDTH, HEIGHT = 900, 480
+EXPRESS_MARGIN = 60  # what plotly express leaves above a figure without a title
 CONFIG = {"showSendToCloud": False, "displaylogo": False}
 
 _AXIS = {
@@ -66,6 +67,25 @@ def plain(text: Any, longest: int = 90) -> str:
     """Users' text as a label. plotly would read its angle brackets as markup."""
     shown = " ".join(str(text).split())
     return html.escape(shown if len(shown) <= longest else shown[: longest - 1] + "…", quote=False)
+
+
+def titled(figure: go.Figure, title: str, subtitle: str) -> go.Figure:
+    """Any plotly figure in the common look."""
+    below = {"text": plain(subtitle, 120), "font": {"size": 13, "color": "#555555"}}
+    figure.layout.template = TEMPLATE
+    figure.layout.margin.t = None if figure.layout.margin.t == EXPRESS_MARGIN else figure.layout.margin.t
+    size = {"width": figure.layout.width or WIDTH, "height": figure.layout.height or HEIGHT}
+    return figure.update_layout(title={"text": plain(title), "subtitle": below}, **size)
+
+
+def express(draw: Callable[..., go.Figure], table: pd.DataFrame, **options: Any) -> go.Figure:
+    """A plotly express figure whose labels are plain text, and whose panels bear only their value."""
+    shown = table.copy()
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        shown[column] = table[column].map(plain)
+    figure = draw(shown, template=TEMPLATE, **{"width": WIDTH, "height": HEIGHT} | options)
+    figure.for_each_annotation(lambda note: note.update(text=note.text.partition("=")[2], font_size=14))
+    return figure.update_layout(legend_title=None, margin_t=None)
 
 
 def panels(

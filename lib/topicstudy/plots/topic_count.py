@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import plotly.express as px
 import plotly.graph_objects as go
 
 from .style import (
@@ -11,6 +12,7 @@ from .style import (
     INK,
     ORANGE,
     SKY,
+    express,
     label_sides,
     level,
     look,
@@ -20,13 +22,6 @@ from .style import (
     plain,
     topics_axis,
 )
-
-
-def lengths(table: pd.DataFrame) -> go.Figure:
-    figure = panels(height=400).add_histogram(x=table["tokens"], nbinsx=60, marker_color=BLUE)
-    return figure.update_layout(
-        xaxis_title="Tokens, without stop words", yaxis_title="Documents", bargap=0.05
-    )
 
 
 def perplexity(table: pd.DataFrame) -> go.Figure:
@@ -114,19 +109,10 @@ def criteria(table: pd.DataFrame) -> go.Figure:
 
 
 def convergence(table: pd.DataFrame) -> go.Figure:
-    figure = panels()
-    for series, (count, runs) in enumerate(table.groupby("topics")):
-        for number, (_, run) in enumerate(runs.groupby("seed")):
-            line = look(series)["line"] | {"width": 1}
-            figure.add_scatter(
-                x=run["sweep"],
-                y=run["log_likelihood"],
-                mode="lines",
-                line=line,
-                name=f"K={count}",
-                showlegend=number == 0,
-            )
-    return figure.update_layout(xaxis_title="Sweep", yaxis_title="log p(w, z) per token", showlegend=True)
+    runs = table.assign(K="K=" + table["topics"].astype(str))
+    labels = {"sweep": "Sweep", "log_likelihood": "log p(w, z) per token"}
+    style = {"color": "K", "line_dash": "K", "line_group": "seed", "labels": labels}
+    return express(px.line, runs, x="sweep", y="log_likelihood", **style).update_traces(line_width=1)
 
 
 def stability(table: pd.DataFrame) -> go.Figure:
@@ -223,24 +209,3 @@ def flow(table: pd.DataFrame) -> go.Figure:
     return figure.update_yaxes(visible=False, range=[1, 0]).update_layout(
         showlegend=True, margin={"l": 20, "r": 10, "b": 40}
     )
-
-
-def shares_by_group(table: pd.DataFrame) -> go.Figure:
-    groups, topics = table.drop_duplicates("group"), table.drop_duplicates("topic")
-    shape = (len(groups), len(topics))
-    share, low, high = (100 * table[name].to_numpy().reshape(shape).T for name in ("share", "low", "high"))
-    figure = panels(height=19 * len(topics) + 290)
-    figure.add_heatmap(
-        z=share,
-        x=[f"{plain(row.group, 24)} ({row.documents})" for row in groups.itertuples()],
-        y=[plain(f"{row.topic} {row.name}", 36) for row in topics.itertuples()],
-        customdata=np.dstack([low, high]),
-        hovertemplate=(
-            "%{y}<br>%{x}<br>%{z:.1f}% (%{customdata[0]:.1f} to %{customdata[1]:.1f})<extra></extra>"
-        ),
-        colorscale="Blues",
-        zmin=0,
-        colorbar={"title": "Share, %", "thickness": 14},
-    )
-    figure.update_xaxes(type="category", title="Group (documents)", autotickangles=[0, -30, -90])
-    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False, dtick=1)
