@@ -4,6 +4,9 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 PEERS := .venv-peers
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+# gensim has no wheel for Python 3.14.
+PYTHON ?= $(shell for one in python3 python3.13 python3.12 python3.11; do \
+  $$one -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null && echo $$one && break; done)
 TORCH := $(shell sed -n 's/.*pytorch-cpu=//p' environment.yml)
 RUN = "$(BIN)/topicstudy" run $(if $(JOBS),--jobs "$(JOBS)")
 
@@ -47,8 +50,11 @@ help:  ## Show this list
 $(READY): environment.yml pyproject.toml
 	rm -rf .venv
 ifeq ($(CONDA),)
-	python3 -m venv .venv
-	"$(BIN)/pip" install --quiet torch==$(TORCH) --editable ".[embeddings,cluster,dev]"
+	@test -n "$(PYTHON)" || { echo "topicstudy needs Python 3.11, 3.12 or 3.13. Install one, or Miniforge, and run make again."; exit 1; }
+	"$(PYTHON)" -m venv .venv
+	"$(BIN)/pip" install --quiet --editable ".[cluster,dev]"
+	"$(BIN)/pip" install --quiet torch==$(TORCH) --editable ".[embeddings]" || \
+	  echo "PyTorch $(TORCH) cannot be installed here (it has no build for Intel Macs or macOS 13). All but BERTopic will work."
 else
 	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(CURDIR)/.venv" --file environment.yml
 endif

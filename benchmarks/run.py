@@ -18,6 +18,9 @@ BENCHMARKS = {
     "families": ("families", "performance.md"),
     "stages": ("stages", "performance.md"),
     "scale": ("scale", "performance.md"),
+    "effects_groups": ("effects", "findings.md"),
+    "effects_trends": ("effects", "findings.md"),
+    "effects_addresses": ("effects", "findings.md"),
     "planted_k": ("planted_k", "methods.md"),
 }
 

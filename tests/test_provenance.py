@@ -11,10 +11,12 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 import topicstudy as ts
+from planted import as_text, planted
 from projects import PARAMETERS, Lab, cells_of, snapshot, write_texts
 from topicstudy.report.section import note_skipped
 
 FIRST, SECOND = cells_of("06_first"), cells_of("07_second")
+WORD = as_text(planted(4, documents=80, length=40)[0])[0].split()[1]
 FIGURES = Path("figures/s")
 
 
@@ -53,7 +55,7 @@ def test_editing_the_parameters_and_running_from_the_middle_gives_the_new_result
     [
         ([PARAMETERS.replace("= 4", "= 3"), *FIRST[4:]], "chosen_topics changed"),
         ([FIRST[1], *FIRST[-2:]], "not made again: words, model and advice"),
-        ([stopping("zybo"), FIRST[2], *FIRST[4:]], "not made again: model"),
+        ([stopping(WORD), FIRST[2], *FIRST[4:]], "not made again: model"),
         ([FIRST[3].replace("20", "30"), FIRST[-1]], "not made again: advice and names"),
     ],
     ids=["no new reading", "imports and last cells", "the fit is skipped", "an edited cell alone"],
@@ -107,7 +109,7 @@ def test_a_part_that_used_a_model_is_outdated_with_it():
     assert list(record()["sections"]) == ["6", "7"]
     Lab().run(PARAMETERS.replace("= 4", "= 3"), *FIRST[1:])
     assert (list(record()["sections"]), list(record()["outdated"])) == (["6"], ["7"])
-    assert Lab().run(stopping("zybo"), *using[1:4])["model"] is None
+    assert Lab().run(stopping(WORD), *using[1:4])["model"] is None
 
 
 def test_an_early_page_keeps_the_last_whole_results_until_the_notebook_ends():
@@ -129,9 +131,9 @@ def test_other_texts_cannot_take_a_studys_folder_but_edited_or_moved_ones_can(pr
     assert snapshot(FIGURES) == before
     write_texts(project / "texts.csv", seed=2)
     Lab().run(*FIRST)
-    (project / "texts.csv").rename(project / "moved.csv")
-    Lab().run(PARAMETERS.replace("texts.csv", "moved.csv"), *FIRST[1:])
-    assert record()["source"]["name"] == "moved.csv"
+    (project / "texts.csv").replace(project / "b/texts.csv")
+    Lab().run(PARAMETERS.replace("texts.csv", "b/texts.csv"), *FIRST[1:])
+    assert record()["sections"]["6"]["settings"]["corpus"] == "b/texts.csv"
 
 
 def test_a_notebook_that_cannot_run_keeps_its_results():
@@ -147,7 +149,8 @@ def test_shared_files_have_a_word_lists_words_and_no_absolute_path(project, tmp_
     elsewhere = tmp_path_factory.mktemp("private")
     write_texts(elsewhere / "texts.csv")
     (elsewhere / "stop.txt").write_text("zybo\nzyco")
-    where = f"corpus = {str(elsewhere / 'texts.csv')!r}\nreading = {{'extra_stop_words': {str(elsewhere / 'stop.txt')!r}}}"
+    reading = {"extra_stop_words": str(elsewhere / "stop.txt")}
+    where = f"corpus = {str(elsewhere / 'texts.csv')!r}\nreading = {reading!r}"
     Lab().run(f"{PARAMETERS}\n{where}", *FIRST[1:])
     assert record()["sections"]["6"]["settings"]["reading"] == {"extra_stop_words": ["zybo", "zyco"]}
     for name, data in snapshot(FIGURES).items():

@@ -11,6 +11,7 @@ _HOMES = {
     "TopicModel": "models.model",
     "load_model": "models.model",
     "fit_core_topics": "models.core",
+    "NoCoreTopics": "models.core",
     "fit_lda": "models.lda",
     "fit_lda_grid": "models.lda",
     "fit_hdp": "models.hdp",

@@ -38,7 +38,23 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--fallback", metavar="STUDY", help="a study to run if the first one's data cannot be downloaded"
     )
+
+    apply = commands.add_parser("apply", help="give the topic shares of new texts, from a saved model")
+    apply.add_argument("model", type=Path, help="a saved model, such as figures/STUDY/1-model.zip")
+    apply.add_argument("texts", type=Path, help="a file, folder or archive")
+    apply.add_argument("--out", type=Path, required=True, help="the CSV file to write")
+    apply.add_argument("--language", help="only for a model that topicstudy 0.1.0 saved")
+    _add_settings(apply, *READING_FLAGS)
+
+    archive = commands.add_parser("archive", help="pack what others need to repeat a study into one zip file")
+    archive.add_argument("study", help="the study's name, or the path of its study file")
+    archive.add_argument("--out", type=Path, help="the zip file to write")
+    archive.add_argument("--with-texts", action="store_true", help="put your texts in too")
     return parser
+
+
+def _reading(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {flag: getattr(arguments, flag) for flag in READING_FLAGS if getattr(arguments, flag)}
 
 
 def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -48,12 +64,11 @@ def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:
         stem = re.sub(r"(\.tar)?\.\w{1,7}$", "", Path(arguments.corpus).resolve().name)
         name = re.sub(r"\W+", "-", stem).strip("-") or "corpus"
         name = f"my-{name}" if name.lower() in ("demo", "paper", "paper-full") else name
-    reading = {flag: getattr(arguments, flag) for flag in READING_FLAGS if getattr(arguments, flag)}
     given = {
         "study": name,
         "corpus": arguments.corpus,
         "language": arguments.language,
-        "reading": reading or None,
+        "reading": _reading(arguments) or None,
     }
     return {
         key: value
@@ -67,6 +82,22 @@ def _carry_out(arguments: argparse.Namespace) -> None:
         from .project import init
 
         init(arguments.folder, upgrade=arguments.upgrade)
+    elif arguments.command == "apply":
+        from .apply import apply
+
+        print(
+            apply(
+                arguments.model,
+                arguments.texts,
+                arguments.out,
+                language=arguments.language,
+                **_reading(arguments),
+            )
+        )
+    elif arguments.command == "archive":
+        from .archive import archive
+
+        print(archive(arguments.study, out=arguments.out, with_texts=arguments.with_texts))
     else:
         from .runner import run
 
