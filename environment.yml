@@ -38,7 +38,7 @@ dependencies:
   - pip:
       - bertopic==0.17.4
       - simplemma==2.0.0
-      - stopwordsiso==0.7.1
+      - lemminflect==0.2.3
       - pydantic==2.14.4
       - python-calamine==0.12.0
       - krippendorff==0.9.0

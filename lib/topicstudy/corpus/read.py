@@ -20,6 +20,7 @@ from .text import (
     find_phrases,
     general_stop_words,
     join_phrases,
+    kept_forms,
     parse_word_list,
     tokenise,
 )
@@ -30,14 +31,27 @@ WordList = str | Path | Sequence[str]
 def word_list(words: WordList, language: str) -> list[str]:
     """The words of ``"general"``, ``"none"``, a file or a list."""
     if not isinstance(words, str | Path):
-        return parse_word_list("\n".join(words))
+        return parse_word_list("\n".join(map(str, words)), language)
     if words in ("general", "none"):
         return general_stop_words(language) if words == "general" else []
     if not Path(words).is_file():
         raise InputError(
-            f"The word list {words} does not exist. Give a file, a [list, of, words], general or none."
+            f"The word list {words} does not exist. Give a file, a list of words, general or none."
         )
-    return parse_word_list(decode(str(words), Path(words).read_bytes(), legacy_encoding(language)))
+    return parse_word_list(decode(str(words), Path(words).read_bytes(), legacy_encoding(language)), language)
+
+
+def _text_settings(
+    language: str, stop_words: WordList, extra: WordList, keep: WordList, lemmatised: bool
+) -> TextSettings:
+    """What the user names goes before the language's own exceptions."""
+    listed, unwanted, wanted = (set(word_list(words, language)) for words in (stop_words, extra, keep))
+    kept = kept_forms(language)
+    if kept:
+        unwanted |= listed - set(general_stop_words(language))
+    kept = {form: lemma for form, lemma in kept.items() if unwanted.isdisjoint([form.lower(), lemma])}
+    kept |= {word: word for word in sorted(wanted)}
+    return TextSettings(language, sorted((listed | unwanted) - wanted), lemmatised, kept=kept)
 
 
 def read_corpus(
@@ -75,8 +89,7 @@ def read_corpus(
     whole_number("min_documents", min_documents, 1)
     if not 0 < max_share <= 1:
         raise InputError(f"max_share must be above 0 and at most 1; got {max_share!r}.")
-    stopped = {*word_list(stop_words, language), *word_list(extra_stop_words, language)}
-    settings = TextSettings(language, sorted(stopped - set(word_list(keep_words, language))), lemmatised)
+    settings = _text_settings(language, stop_words, extra_stop_words, keep_words, lemmatised)
     encoding = encoding or legacy_encoding(language)
     texts, table, label, dropped = read_documents(
         source, text=text, label=label, id=id, metadata=metadata, lines=lines, encoding=encoding

@@ -3,8 +3,8 @@
 import itertools
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -13,12 +13,15 @@ import regex
 
 from ..errors import InputError, suggestion
 from ..parallel import progress
+from .lemmas import lemma_of
+from .splitting import lower, modern, splitter
 
 MAX_TOKENS = 200_000_000
 
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’][tT]\b)?")
-_GIVEN_LEMMA = regex.compile(r"[\p{L}\p{N}]\S*(?<=[\p{L}\p{M}\p{N}])")
-_ADDRESS = regex.compile(r"(?<![\w.+-])(?:https?://|www\.|[\w.+-]++@\w)\S*")
+STOP_LISTS = files(__package__) / "stop_words"
+
+_SOFT_HYPHEN = regex.compile(r"\u00ad(?:[ \t]*+\n\s*)?")
+_LANGUAGE_NAMES = {"german": "de", "deutsch": "de", "english": "en", "finnish": "fi", "suomi": "fi"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class TextSettings:
     stop_words: Sequence[str] = ()
     lemmatised: bool = False  # the texts already consist of lemmas
     phrases: Sequence[Sequence[str]] = ()  # pairs of words to join with an underscore
+    # Forms that stay whatever the stop list says, with their lemmas. One with capitals is matched exactly.
+    kept: Mapping[str, str] = field(default_factory=dict)
 
 
 class Tokens(NamedTuple):
@@ -48,35 +53,45 @@ class Tokens(NamedTuple):
 
 
 def normalise(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\u00ad", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+    return _SOFT_HYPHEN.sub("", text) if "\u00ad" in text else text
 
 
 def check_language(language: str) -> str:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     code = str(language).lower().replace("_", "-").split("-")[0]
-    code = {"german": "de", "deutsch": "de", "english": "en", "finnish": "fi", "suomi": "fi"}.get(code, code)
+    code = _LANGUAGE_NAMES.get(code, code)
     if code not in SUPPORTED_LANGUAGES:
         raise InputError(f"language {language!r} is not known. {suggestion('', sorted(SUPPORTED_LANGUAGES))}")
     return code
 
 
-def parse_word_list(text: str) -> list[str]:
+def _entries(text: str) -> list[str]:
+    return regex.findall(r"[^\s,;]+", regex.sub(r"#.*", "", normalise(text)))
+
+
+def parse_word_list(text: str, language: str) -> list[str]:
     """Words separated by spaces, commas or lines; ``#`` starts a comment."""
-    return regex.findall(r"[^\s,;]+", regex.sub(r"#.*", "", normalise(text).lower()))
+    return [lower(modern(entry), language) for entry in _entries(text) if "=" not in entry]
 
 
 def general_stop_words(language: str) -> list[str]:
-    """Our own lists hold function words only.
+    """The language's function words. Published lists also delete subjects, such as "research" or "Estado"."""
+    file = STOP_LISTS / f"{language}.txt"
+    if not file.is_file():
+        raise InputError(
+            f"There is no list of function words for the language {language!r}. Set stop_words to a file with"
+            " your own list, or to none."
+        )
+    return parse_word_list(file.read_text(encoding="utf-8"), language)
 
-    The English one of stopwords-iso drops "research" and "world".
-    """
-    own = files(__package__) / "stop_words" / f"{language}.txt"
-    if own.is_file():
-        return parse_word_list(own.read_text(encoding="utf-8"))
-    import stopwordsiso
 
-    return sorted(stopwordsiso.stopwords({"nb": "no", "nn": "no", "hbs": "hr"}.get(language, language)))
+def kept_forms(language: str) -> dict[str, str]:
+    """The ``form=lemma`` entries of the language's list: subjects that look like function words."""
+    file = STOP_LISTS / f"{language}.txt"
+    entries = _entries(file.read_text(encoding="utf-8")) if file.is_file() else []
+    return dict(entry.split("=") for entry in entries if "=" in entry)
 
 
 def number_words(documents: Iterable[Iterable[str]]) -> Tokens:
@@ -92,41 +107,50 @@ def number_words(documents: Iterable[Iterable[str]]) -> Tokens:
 
 def tokenise(texts: Sequence[str], settings: TextSettings) -> tuple[Tokens, dict[str, int]]:
     """The texts' lemmas, and the number of tokens left after each step."""
-    import simplemma
+    language, kept, stop_words = settings.language, settings.kept, set(settings.stop_words)
+    split = splitter(language, [form for form in kept if form != form.lower()], settings.lemmatised)
 
-    def split(text: str) -> list[str]:
+    def forms_in(text: str) -> Iterable[str]:
         bar.update()
-        text = normalise(text)
-        if "@" in text or "://" in text or "www." in text:
-            text = _ADDRESS.sub(" ", text)
-        return (_GIVEN_LEMMA if settings.lemmatised else _WORD).findall(text)
+        return split(normalise(text))
 
     with progress("Reading words", len(texts)) as bar:
-        forms = number_words(map(split, texts))
+        forms = number_words(map(forms_in, texts))
 
-    stop_words = set(settings.stop_words)
-    lemmatise = simplemma.Lemmatizer(cache_max_size=0).lemmatize
     numbers: dict[str, int] = defaultdict(itertools.count().__next__)
     too_short, stopped = -2, -1
 
     def number_of(form: str) -> int:
-        word = form.lower()
+        word = lower(form, language)
+        if lemma := kept.get(form) or kept.get(word):
+            return numbers[lemma]
         if len(word) < 2 or not any(map(str.isalpha, word)):
             return too_short
         if word in stop_words or (stop_words and word.endswith(("n't", "n’t"))):
             return stopped
-        if not settings.lemmatised and len(word) > 2:  # two letters are mostly an abbreviation
-            lemma = lemmatise(form, settings.language).lower()
-            word = lemma if len(lemma) > 1 and _WORD.fullmatch(lemma) else word
-        return stopped if word in stop_words else numbers[word]
+        lemma = word if settings.lemmatised else lemma_of(form, language)
+        return stopped if lemma in stop_words else numbers[lemma]
 
     ids = np.fromiter(map(number_of, forms.words), np.int32)[forms.ids]
-    steps = {
-        "words read": len(ids),
-        "without single letters": int((ids != too_short).sum()),
-        "without stop words": int((ids >= 0).sum()),
-    }
-    return Tokens(list(numbers), ids, forms.offsets).keep(ids >= 0), steps
+    steps = {"words read": len(ids), "without single letters": int((ids != too_short).sum())}
+    tokens = Tokens([], ids, forms.offsets).keep(ids >= 0)
+    for parts in (regex.split("[_-]", entry) for entry in settings.stop_words):
+        if len(parts) > 1:
+            run = [numbers[part] if part in numbers else number_of(part) for part in parts]
+            tokens = _without_run(tokens, [number for number in run if number >= 0])
+    return tokens._replace(words=list(numbers)), steps | {"without stop words": len(tokens.ids)}
+
+
+def _without_run(tokens: Tokens, run: list[int]) -> Tokens:
+    """Without the places where these words follow one another in a document."""
+    if len(run) < 2:
+        return tokens
+    starts = np.flatnonzero(tokens.ids == run[0])
+    document_ends = tokens.offsets[np.searchsorted(tokens.offsets, starts, side="right")]
+    places = starts[starts + len(run) <= document_ends, None] + np.arange(len(run))
+    wanted = np.ones(len(tokens.ids), bool)
+    wanted[places[(tokens.ids[places] == run).all(axis=1)]] = False
+    return tokens.keep(wanted)
 
 
 def find_phrases(tokens: Tokens) -> list[list[str]]:

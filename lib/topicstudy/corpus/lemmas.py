@@ -1,0 +1,34 @@
+"""The dictionary form of a word."""
+
+from .splitting import WORD, lower
+
+LONGEST_ACRONYM = 4
+SHORTEST_INFLECTED = 3
+
+
+def lemma_of(form: str, language: str) -> str:
+    """In lower case. Acronyms and the shortest words stay as they are."""
+    from simplemma import lemmatize
+
+    word = lower(form, language)
+    if len(word) < SHORTEST_INFLECTED or (form.isupper() and len(form) <= LONGEST_ACRONYM):
+        return word
+    # Capitals help to tell nouns from verbs, but simplemma does not know the Turkish ones.
+    asked = word if language == "tr" else form.capitalize() if form.isupper() else form
+    lemma = lower(lemmatize(asked, language), language)
+    if language == "en":
+        lemma = _checked_english(word, lemma)
+    return lemma if len(lemma) > 1 and WORD.fullmatch(lemma) else word
+
+
+def _checked_english(word: str, lemma: str) -> str:
+    """simplemma's English holds obsolete words ("growe", "gan"), so a modern lexicon has the last say."""
+    from lemminflect import getAllLemmas
+
+    known = {part: lemmas[0] for part, lemmas in getAllLemmas(word).items()}
+    if lemma in known.values() or (lemma == word and word.endswith("ing")):  # banking is not bank
+        return lemma
+    if known:
+        return known.get("NOUN") or known.get("VERB") or next(iter(known.values()))
+    is_regular = word.endswith(("s", "ed", "ing")) and word.startswith(lemma[:-1])
+    return lemma if is_regular and len(lemma) >= SHORTEST_INFLECTED else word

@@ -1,0 +1,138 @@
+"""Split a text into its words as they are written, without markup, addresses and the marks of typesetting."""
+
+import html
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+from itertools import chain
+
+import regex
+
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’][tT]\b)?")
+
+_REMEMBERED_PIECES = 2**19
+_CASE_WINDOW = 12  # characters on each side of a word that show whether the passage is all in capitals
+
+_GIVEN_LEMMA = regex.compile(r"[\p{L}\p{N}]\S*(?<=[\p{L}\p{M}\p{N}])")
+_ENTITY = regex.compile(r"&(?:amp;)*(#?\w+;)")
+_ELEMENTS = (
+    "a|b|big|blockquote|body|br|center|code|div|em|font|h[1-6]|head|hr|html|i|li|ol|p|pre|small|span|strong"
+    "|sub|sup|table|tbody|td|th|thead|title|tr|u|ul"
+)
+# Angle brackets also hold quotations and editors' additions, so an unknown tag needs a slash or an attribute.
+_MARKUP = regex.compile(
+    r"<(script|style)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->|</\w+>|<\w+ ?/>|<\w+\s++[\w:-]+=[^<>]*>"
+    rf"|<(?:{_ELEMENTS})>|<!doctype[^<>]*>|\[/?(?:quote|url|img|size|color)(?:=[^\[\]]*)?\]",
+    regex.IGNORECASE,
+)
+_RETWEET = regex.compile(r"\bRT(?=:? @)")
+_ADDRESS = regex.compile(
+    r"(?:https?://|ftp://|www\.|\bdoi:|(?<![^(/])u/)\S*"
+    r"|(?<![\w.+-])(?:[\w.+-]*+@\w[\w.@-]*"
+    r"|[\w-]++(?:\.[\w-]++)++(?:(?<=\.[a-z]{2,6})/\S*|(?<=(?i:\.(?:com|org|net|edu|gov|eu|uk|de|fr|fi)))))"
+)
+_BROKEN_WORD = regex.compile(r"([-‐¬⸗=])(?<=(\p{L}[\p{L}\p{M}]*).)[ \t]*+[\n\f]\s*+(?=([\p{L}\p{M}]+))")
+# A hyphen before one of these stands for a shared part, as in "Ein- und Ausfuhr".
+_CONJUNCTION = regex.compile(r"and|or|und|oder|bzw|sowie|bis|noch|och|og|eller|ja|tai|sekä|és|vagy")
+_WRITE_COMPOUNDS_AS_ONE = ("da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "sv")
+_IN_MID_SENTENCE = regex.compile(r"(?<=\w[,;]? +|\p{Ll} *\n)")
+_NEXT_WORD = regex.compile(r"\s+(\p{L}+)")
+
+_OLD_LETTERS = {"aͤ": "ä", "oͤ": "ö", "uͤ": "ü", "Aͤ": "Ä", "Oͤ": "Ö", "Uͤ": "Ü", "ꝛ": "r"}
+_OLD_LETTER = regex.compile("|".join(_OLD_LETTERS))
+_DOTTED_CAPITALS = regex.compile(r"\b\p{Lu}(?:\.\p{Lu}\b)+")
+_LATIN_LIGATURES = {"æ": "ae", "œ": "oe", "Æ": "Ae", "Œ": "Oe"}
+_RESPELLINGS = {
+    "ar": {r"[\p{Mn}ـ]": ""},  # vowel signs and the stretching stroke
+    "ca": {r"(?<=[lL])[·•](?=[lL])": "ꞏ"},  # col·legi is one word, and this dot counts as a letter
+    "de": {r"(?<=\p{Ll})(?:[*:_·/(]-?[iI]|I)(?=nnen|n\b)": "i"},  # Lehrer*innen, LehrerInnen
+    "en": _LATIN_LIGATURES,
+    "fi": {r"(?<=\w):\p{Ll}+": ""},  # EU:ssa
+    "fr": {r"(?<=\p{L})[·⋅•]\p{Ll}+": "", "oe(?=u|il)": "œ"},  # acteur·rice·s
+    "he": {r"\p{Mn}": ""},
+    "la": _LATIN_LIGATURES,
+    "ro": {"ş": "ș", "ţ": "ț", "Ş": "Ș", "Ţ": "Ț"},
+    "sv": {r"(?<=\p{Lu}):\p{Ll}+": ""},
+    "tr": {r"(?<=\w)['’]\p{L}+": ""},  # Türkiye'nin
+    "uk": {r"(?<=\p{L})['’](?=[яюєї])": "ʼ"},  # об'єкт is one word, and this apostrophe counts as a letter
+}
+_AS_WRITTEN = str.maketrans("ꞏʼ", "·'")
+
+
+def lower(word: str, language: str) -> str:
+    if language == "tr":
+        word = word.replace("I", "ı")
+    return word.replace("İ", "i").lower()
+
+
+def modern(word: str) -> str:
+    """Without ligatures, the long s and the small e above a vowel."""
+    if word.isascii():
+        return word
+    return _OLD_LETTER.sub(lambda old: _OLD_LETTERS[old[0]], unicodedata.normalize("NFKC", word))
+
+
+def _without_markup(text: str) -> str:
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+    if "<" in text or "[" in text:
+        text = _MARKUP.sub(" ", text)
+    return _RETWEET.sub("", text) if "RT" in text else text
+
+
+def _rejoined(text: str, language: str) -> str:
+    """Join the words that a line's end has broken, but not "well-known" or "EU-Kommission"."""
+    from simplemma import is_known
+
+    def joint(found: regex.Match[str]) -> str:
+        hyphen, head, tail = found[1], modern(found[2]), modern(found[3])
+        if language not in _WRITE_COMPOUNDS_AS_ONE and is_known(f"{head}-{tail}", language):
+            return " "
+        if is_known(lower(head + tail, language), language):
+            return "" if tail[0].islower() or head.isupper() else " "
+        if tail[0].isupper() or _CONJUNCTION.fullmatch(tail):
+            return " "
+        if hyphen == "¬" or language in _WRITE_COMPOUNDS_AS_ONE:
+            return " " if head.isupper() and len(head) > 1 else ""
+        return " " if is_known(head, language) and is_known(tail, language) else ""
+
+    return _BROKEN_WORD.sub(joint, text)
+
+
+def _as_meant(found: regex.Match[str]) -> str:
+    """Take a word's capitals away where they say nothing: among other capitals, or to open a sentence."""
+    word, text, (start, end) = found[0], found.string, found.span()
+    if word.isupper():
+        around = text[max(start - _CASE_WINDOW, 0) : start] + text[end : end + _CASE_WINDOW]
+        return word.lower() if around.isupper() else word
+    following = _NEXT_WORD.match(text, end)
+    stands_alone = not following or _CONJUNCTION.fullmatch(following[1])
+    return word if stands_alone or _IN_MID_SENTENCE.match(text, start) else word.lower()
+
+
+def splitter(language: str, capitalised: Collection[str], lemmatised: bool) -> Callable[[str], Iterable[str]]:
+    """A function from a text to its words. capitalised: words such as US, whose capitals change the sense."""
+    respellings = [(regex.compile(old), new) for old, new in _RESPELLINGS.get(language, {}).items()]
+    ambiguous = regex.compile(r"\b\L<words>\b", words=capitalised)
+
+    @lru_cache(_REMEMBERED_PIECES)
+    def words_in(piece: str) -> tuple[str, ...]:
+        if "." in piece or "@" in piece or "/" in piece:
+            piece = _DOTTED_CAPITALS.sub(lambda found: found[0].replace(".", ""), _ADDRESS.sub(" ", piece))
+        if lemmatised:
+            return tuple(map(modern, _GIVEN_LEMMA.findall(piece)))
+        for old, new in respellings:
+            piece = old.sub(new, piece)
+        if piece.isascii():
+            return tuple(WORD.findall(piece))
+        return tuple(modern(word).translate(_AS_WRITTEN) for word in WORD.findall(piece))
+
+    def split(text: str) -> Iterable[str]:
+        text = _without_markup(text)
+        if not lemmatised:
+            text = _rejoined(text, language)
+            if any(word in text for word in capitalised):
+                text = ambiguous.sub(_as_meant, text)
+        return chain.from_iterable(map(words_in, text.split()))
+
+    return split
