@@ -41,6 +41,8 @@ dependencies:
       - lemminflect==0.2.3
       - pydantic==2.14.4
       - python-calamine==0.12.0
+      - python-docx==1.2.0
+      - pypdfium2==5.16.1
       - krippendorff==0.9.0
       - statsmodels==0.15.0
       - playwright==1.66.1

@@ -6,7 +6,7 @@ import numpy as np
 
 LONG = 5  # a work is cut if it would give more parts than this
 
-_BREAKS = (r"\n\s*\n", r"\n", r"(?<=[.!?…])\s+", r"\s+")
+_BREAKS = (r"\n\s*\n", r"(?<![-¬⸗])\n", r"(?<=[.!?…])\s+", r"\s+")
 
 
 def _pieces(text: str, words: int, level: int = 0) -> list[str]:

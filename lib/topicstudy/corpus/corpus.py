@@ -36,6 +36,7 @@ class Corpus:
     settings: TextSettings | None = None
     dropped: pd.DataFrame = field(default_factory=drop_list)
     steps: Mapping[str, int] = field(default_factory=dict)  # tokens left after each step
+    summary: str = field(default="", compare=False)  # what was read, in a few lines that quote the texts
 
     @classmethod
     def from_tokens(
@@ -168,7 +169,8 @@ class Corpus:
 
     def without_texts(self) -> "Corpus":
         """All that a fit needs, which is less to store or to send to a worker."""
-        return replace(self, texts=[""] * len(self), works=self.ids, metadata=self.metadata[[]], label=None)
+        blank = [""] * len(self)
+        return replace(self, texts=blank, works=self.ids, metadata=self.metadata[[]], label=None, summary="")
 
     def sample(self, sizes: np.ndarray, budget: int | None, at_least: int) -> "Corpus":
         """A seeded sample of the documents, in their order, whose sizes add up to at most ``budget``."""
@@ -176,8 +178,12 @@ class Corpus:
         fitting = int((np.cumsum(sizes[order]) <= (budget or np.inf)).sum())
         return self.subset(np.sort(order[: max(fitting, at_least)]))
 
-    def prepare(self, texts: Sequence[str], ids: Sequence[str] | None = None) -> "Corpus":
+    def prepare(self, texts: Iterable[str] | str, ids: Sequence[str] | None = None) -> "Corpus":
         """Other texts, treated as this corpus was but without frequency cuts. None is dropped."""
+        texts = [texts] if isinstance(texts, str) else list(texts)
+        for number, text in enumerate(texts, 1):
+            if not isinstance(text, str):
+                raise InputError(f"Each text must be a string, but number {number} is {text!r:.60}.")
         if self.settings is None:
             return Corpus.from_tokens([normalise(text).split() for text in texts], ids=ids)
         tokens, steps = tokenise(texts, self.settings)

@@ -1,16 +1,19 @@
 """The files under a path, as bytes. Archives are read in memory, so they cannot reach outside themselves."""
 
+import io
+import os
 import re
 import tarfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector
 
 from ..errors import InputError
 
@@ -19,6 +22,10 @@ MAX_FILES = 1_000_000
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 
 _CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+# Accented letters, quotation marks and other scripts in UTF-8, as they hardly occur in any other encoding.
+_PLAINLY_UTF8 = re.compile(
+    rb"[a-z][\xc3-\xc5][\x80-\xbf]|\xc3[\x80-\xbf][a-z]|\xe2\x80[\x90-\xa6]|(?:[\xce-\xdb][\x80-\xbf]){4}"
+)
 _CODE_PAGES = {
     "windows-1250": "cs hbs hu pl ro sk sl sq",
     "windows-1251": "bg mk ru uk",
@@ -28,18 +35,55 @@ _CODE_PAGES = {
 }
 
 
+class Undecodable(InputError):
+    """A file's bytes are not text in the encodings that it may have."""
+
+
 def legacy_encoding(language: str) -> str:
     """What Windows saves this language's texts in, when not as Unicode."""
     return next((page for page, codes in _CODE_PAGES.items() if language in codes.split()), "windows-1252")
 
 
-def decode(name: str, data: bytes, legacy: str = "windows-1252") -> str:
-    text = UnicodeDammit(data, user_encodings=["utf-8", legacy, "latin-1"]).unicode_markup or ""
-    if "\0" in text:
+def check_encoding(encoding: str) -> str:
+    try:
+        "text".encode(encoding)
+    except (LookupError, TypeError, UnicodeError):
         raise InputError(
-            f"{name} is not plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8."
-        )
-    return text.lstrip("\ufeff")
+            f"encoding {encoding!r} is not known. Examples are windows-1252 and macintosh."
+        ) from None
+    return encoding
+
+
+def decode(name: str, data: bytes, legacy: str = "windows-1252") -> str:
+    """By the byte-order mark; without one, as UTF-8 if that is possible and in ``legacy`` if not."""
+    data, marked = EncodingDetector.strip_byte_order_mark(data)
+    # A file that is UTF-8 in part would be garbled in any other encoding.
+    encodings = (
+        [marked] if marked else ["utf-8"] if _PLAINLY_UTF8.search(data) else ["utf-8", check_encoding(legacy)]
+    )
+    for encoding in encodings:
+        try:
+            if "\0" not in (text := data.decode(encoding)):
+                return text.lstrip("\ufeff")
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            if encoding == encodings[-1] and (marked or b"\0" not in data):
+                raise Undecodable(
+                    f"{name}, line {line}: a character is not valid {encoding}. If the file mixes"
+                    " encodings, correct that line; if not, set encoding or save the file as UTF-8."
+                ) from None
+    raise Undecodable(f"{name} is not plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8.")
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} holds more than the limit of 2 GB when unpacked. Use a sample of it.")
+
+
+def check_unpacked_size(name: str, data: bytes) -> None:
+    """Word files and workbooks are zip archives."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as zipped:
+        check_size(name, sum(entry.file_size for entry in zipped.infolist()))
 
 
 def is_collection(path: Path) -> bool:
@@ -66,7 +110,7 @@ def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | An
 
 def read_files(path: Path, within: str = "") -> dict[str, bytes]:
     """Every file by its relative name, sorted; only names that contain ``within``."""
-    if not path.exists():
+    if not os.path.exists(path):
         raise InputError(f"{path} does not exist.")
     found: dict[str, bytes] = {}
     size = 0

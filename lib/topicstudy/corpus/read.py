@@ -1,9 +1,11 @@
 """From a user's files to a Corpus, with an account of everything left out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 
 import numpy as np
 import pandas as pd
@@ -11,21 +13,25 @@ import pandas as pd
 from ..errors import InputError, whole_number
 from .chunks import chunk
 from .corpus import Corpus, drop_list
-from .documents import one_spelling, read_documents
-from .files import decode, legacy_encoding
+from .documents import read_documents
+from .files import check_encoding, decode, legacy_encoding
+from .language import other_languages
+from .metadata import one_spelling
+from .sources import Source, source_name
 from .tables import named_column
 from .text import (
-    TextSettings,
     check_language,
     find_phrases,
     general_stop_words,
     join_phrases,
-    kept_forms,
     parse_word_list,
+    text_settings,
     tokenise,
 )
 
 WordList = str | Path | Sequence[str]
+
+OPENING_CHARACTERS, WORDS_SHOWN, REASONS_SHOWN = 120, 12, 4  # in the summary
 
 
 def word_list(words: WordList, language: str) -> list[str]:
@@ -34,35 +40,23 @@ def word_list(words: WordList, language: str) -> list[str]:
         return parse_word_list("\n".join(map(str, words)), language)
     if words in ("general", "none"):
         return general_stop_words(language) if words == "general" else []
-    if not Path(words).is_file():
+    words = Path(words).expanduser()
+    if not words.is_file():
         raise InputError(
             f"The word list {words} does not exist. Give a file, a list of words, general or none."
         )
-    return parse_word_list(decode(str(words), Path(words).read_bytes(), legacy_encoding(language)), language)
-
-
-def _text_settings(
-    language: str, stop_words: WordList, extra: WordList, keep: WordList, lemmatised: bool
-) -> TextSettings:
-    """What the user names goes before the language's own exceptions."""
-    listed, unwanted, wanted = (set(word_list(words, language)) for words in (stop_words, extra, keep))
-    kept = kept_forms(language)
-    if kept:
-        unwanted |= listed - set(general_stop_words(language))
-    kept = {form: lemma for form, lemma in kept.items() if unwanted.isdisjoint([form.lower(), lemma])}
-    kept |= {word: word for word in sorted(wanted)}
-    return TextSettings(language, sorted((listed | unwanted) - wanted), lemmatised, kept=kept)
+    return parse_word_list(decode(str(words), words.read_bytes(), legacy_encoding(language)), language)
 
 
 def read_corpus(
-    source: str | Path | pd.DataFrame,
+    source: Source,
     *,
     language: str,
     text: str | None = None,
     label: str | None = None,
     id: str | None = None,
     work: str | None = None,
-    metadata: str | Path | None = None,
+    metadata: str | Path | pd.DataFrame | None = None,
     lines: str | None = None,
     encoding: str | None = None,
     chunk_words: int | None = None,
@@ -74,12 +68,12 @@ def read_corpus(
     max_share: float = 1.0,
     phrases: bool = False,
 ) -> Corpus:
-    """Read a file, folder, archive or DataFrame, and lemmatise it.
+    """Read a file, folder, archive, DataFrame or list of texts, and lemmatise it.
 
     text, label, id: columns, in any letter case. An obvious one needs no naming.
     work: a column whose values mark documents that belong together, such as a speaker.
     metadata: a table joined to the documents by id or file name.
-    lines: for a single text file, "whole", "documents" (one on each line) or "mallet".
+    lines: for text files, "whole", "documents" (one on each line) or "mallet".
     encoding: of files that are not Unicode; by default the language's Windows code page.
     chunk_words: cut works of over five times this length into parts of about this length.
     min_documents, max_share: keep words found in at least this many, and at most this share, of the
@@ -89,12 +83,17 @@ def read_corpus(
     whole_number("min_documents", min_documents, 1)
     if not 0 < max_share <= 1:
         raise InputError(f"max_share must be above 0 and at most 1; got {max_share!r}.")
-    settings = _text_settings(language, stop_words, extra_stop_words, keep_words, lemmatised)
-    encoding = encoding or legacy_encoding(language)
-    texts, table, label, dropped = read_documents(
+    listed, extra, keep = (
+        set(word_list(words, language)) for words in (stop_words, extra_stop_words, keep_words)
+    )
+    settings = text_settings(language, listed, extra, keep, lemmatised)
+    encoding = check_encoding(encoding or legacy_encoding(language))
+    texts, table, label, dropped, notes = read_documents(
         source, text=text, label=label, id=id, metadata=metadata, lines=lines, encoding=encoding
     )
-    name = "table" if isinstance(source, pd.DataFrame) else Path(source).resolve().name
+    name = source_name(source)
+    uses_language = settings.stop_words or not lemmatised
+    foreign = other_languages(texts.tolist(), language, name) if uses_language else {}
 
     works = table.index.to_series()
     if work:
@@ -132,4 +131,25 @@ def read_corpus(
     if not corpus.lengths.any():
         raise InputError(f"No document of {name} has any words left ({dropped[-1][0]}: {dropped[-1][1]}).")
     corpus = corpus.subset(np.flatnonzero(corpus.lengths))
-    return replace(corpus, name=name, settings=settings, dropped=drop_list(dropped), steps=steps)
+    corpus = replace(corpus, name=name, settings=settings, dropped=drop_list(dropped), steps=steps)
+    return replace(corpus, summary=_summary(corpus, notes, foreign))
+
+
+def _summary(corpus: Corpus, notes: list[str], foreign: dict[str, float]) -> str:
+    opening = shorten(corpus.texts[0][: 2 * OPENING_CHARACTERS], OPENING_CHARACTERS, placeholder=" …")
+    lines = [
+        f"Read {corpus.name}: {len(corpus):,} documents and {corpus.lengths.sum():,} tokens.",
+        *notes,
+        f"The first, {corpus.ids[0]}, begins: {opening}",
+        f"The commonest words: {', '.join(corpus.vocabulary[:WORDS_SHOWN])}.",
+    ]
+    if foreign:
+        share, commonest = sum(foreign.values()), next(iter(foreign))
+        lines.append(f"About {share:.1%} of the texts are in another language, mostly {commonest}.")
+    reasons = Counter(corpus.dropped["reason"]).most_common()
+    for reason, count in reasons[:REASONS_SHOWN]:
+        example = corpus.dropped["id"][corpus.dropped["reason"] == reason].iloc[0]
+        lines.append(f"Left out: {example}{f' and {count - 1:,} more' * (count > 1)} ({reason.rstrip('.')}).")
+    if rest := sum(count for _, count in reasons[REASONS_SHOWN:]):
+        lines.append(f"Left out for other reasons: {rest:,}.")
+    return "\n".join(lines)

@@ -1,18 +1,18 @@
 """Split a text into its words as they are written, without markup, addresses and the marks of typesetting."""
 
 import html
+import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Collection
 
 import regex
+from simplemma import is_known
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’][tT]\b)?")
 
-_REMEMBERED_PIECES = 2**19
 _CASE_WINDOW = 12  # characters on each side of a word that show whether the passage is all in capitals
 
+_ASCII_WORD = re.compile(r"[A-Za-z]+(?:'[tT]\b)?")  # the same, and faster
 _GIVEN_LEMMA = regex.compile(r"[\p{L}\p{N}]\S*(?<=[\p{L}\p{M}\p{N}])")
 _ENTITY = regex.compile(r"&(?:amp;)*(#?\w+;)")
 _ELEMENTS = (
@@ -22,7 +22,8 @@ _ELEMENTS = (
 # Angle brackets also hold quotations and editors' additions, so an unknown tag needs a slash or an attribute.
 _MARKUP = regex.compile(
     r"<(script|style)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->|</\w+>|<\w+ ?/>|<\w+\s++[\w:-]+=[^<>]*>"
-    rf"|<(?:{_ELEMENTS})>|<!doctype[^<>]*>|\[/?(?:quote|url|img|size|color)(?:=[^\[\]]*)?\]",
+    rf"|<(?:{_ELEMENTS})>|<!doctype[^<>]*>|\x1b\[[\d;]*m"
+    r"|\[/?(?:quote|url|img|size|color)(?:=[^\[\]]*)?\]",
     regex.IGNORECASE,
 )
 _RETWEET = regex.compile(r"\bRT(?=:? @)")
@@ -41,16 +42,16 @@ _NEXT_WORD = regex.compile(r"\s+(\p{L}+)")
 _OLD_LETTERS = {"aͤ": "ä", "oͤ": "ö", "uͤ": "ü", "Aͤ": "Ä", "Oͤ": "Ö", "Uͤ": "Ü", "ꝛ": "r"}
 _OLD_LETTER = regex.compile("|".join(_OLD_LETTERS))
 _DOTTED_CAPITALS = regex.compile(r"\b\p{Lu}(?:\.\p{Lu}\b)+")
-_LATIN_LIGATURES = {"æ": "ae", "œ": "oe", "Æ": "Ae", "Œ": "Oe"}
+_LATIN_LIGATURES = str.maketrans(
+    {"æ": "ae", "œ": "oe", "Æ": "Ae", "Œ": "Oe"}
+)  # letters of their own elsewhere
 _RESPELLINGS = {
     "ar": {r"[\p{Mn}ـ]": ""},  # vowel signs and the stretching stroke
     "ca": {r"(?<=[lL])[·•](?=[lL])": "ꞏ"},  # col·legi is one word, and this dot counts as a letter
     "de": {r"(?<=\p{Ll})(?:[*:_·/(]-?[iI]|I)(?=nnen|n\b)": "i"},  # Lehrer*innen, LehrerInnen
-    "en": _LATIN_LIGATURES,
     "fi": {r"(?<=\w):\p{Ll}+": ""},  # EU:ssa
     "fr": {r"(?<=\p{L})[·⋅•]\p{Ll}+": "", "oe(?=u|il)": "œ"},  # acteur·rice·s
     "he": {r"\p{Mn}": ""},
-    "la": _LATIN_LIGATURES,
     "ro": {"ş": "ș", "ţ": "ț", "Ş": "Ș", "Ţ": "Ț"},
     "sv": {r"(?<=\p{Lu}):\p{Ll}+": ""},
     "tr": {r"(?<=\w)['’]\p{L}+": ""},  # Türkiye'nin
@@ -82,7 +83,6 @@ def _without_markup(text: str) -> str:
 
 def _rejoined(text: str, language: str) -> str:
     """Join the words that a line's end has broken, but not "well-known" or "EU-Kommission"."""
-    from simplemma import is_known
 
     def joint(found: regex.Match[str]) -> str:
         hyphen, head, tail = found[1], modern(found[2]), modern(found[3])
@@ -110,29 +110,32 @@ def _as_meant(found: regex.Match[str]) -> str:
     return word if stands_alone or _IN_MID_SENTENCE.match(text, start) else word.lower()
 
 
-def splitter(language: str, capitalised: Collection[str], lemmatised: bool) -> Callable[[str], Iterable[str]]:
-    """A function from a text to its words. capitalised: words such as US, whose capitals change the sense."""
-    respellings = [(regex.compile(old), new) for old, new in _RESPELLINGS.get(language, {}).items()]
-    ambiguous = regex.compile(r"\b\L<words>\b", words=capitalised)
+class Splitter:
+    """Works in two steps, so that the piece between two spaces is split only when it is first met."""
 
-    @lru_cache(_REMEMBERED_PIECES)
-    def words_in(piece: str) -> tuple[str, ...]:
-        if "." in piece or "@" in piece or "/" in piece:
+    def __init__(self, language: str, capitalised: Collection[str], lemmatised: bool) -> None:
+        """capitalised: words such as US, whose capitals change the sense."""
+        self.language, self.capitalised, self.lemmatised = language, capitalised, lemmatised
+        self.respellings = [(regex.compile(old), new) for old, new in _RESPELLINGS.get(language, {}).items()]
+        self.ambiguous = regex.compile(r"\b\L<words>\b", words=capitalised)
+
+    def pieces(self, text: str) -> list[str]:
+        text = _without_markup(text)
+        if not self.lemmatised:
+            text = _rejoined(text, self.language)
+            if any(word in text for word in self.capitalised):
+                text = self.ambiguous.sub(_as_meant, text)
+        return text.split()
+
+    def words(self, piece: str) -> list[str]:
+        if "." in piece[:-1] or "@" in piece or "/" in piece:
             piece = _DOTTED_CAPITALS.sub(lambda found: found[0].replace(".", ""), _ADDRESS.sub(" ", piece))
-        if lemmatised:
-            return tuple(map(modern, _GIVEN_LEMMA.findall(piece)))
-        for old, new in respellings:
+        if self.lemmatised:
+            return list(map(modern, _GIVEN_LEMMA.findall(piece)))
+        for old, new in self.respellings:
             piece = old.sub(new, piece)
         if piece.isascii():
-            return tuple(WORD.findall(piece))
-        return tuple(modern(word).translate(_AS_WRITTEN) for word in WORD.findall(piece))
-
-    def split(text: str) -> Iterable[str]:
-        text = _without_markup(text)
-        if not lemmatised:
-            text = _rejoined(text, language)
-            if any(word in text for word in capitalised):
-                text = ambiguous.sub(_as_meant, text)
-        return chain.from_iterable(map(words_in, text.split()))
-
-    return split
+            return _ASCII_WORD.findall(piece)
+        if self.language in ("en", "la"):
+            piece = piece.translate(_LATIN_LIGATURES)
+        return [modern(word).translate(_AS_WRITTEN) for word in WORD.findall(piece)]

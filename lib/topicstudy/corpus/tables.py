@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,26 +13,23 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from .files import MAX_BYTES, decode
+from .files import MAX_BYTES, check_unpacked_size, decode
+from .headers import SAMPLE_ROWS, TEXT_COLUMNS, TITLE_ROWS, TOP_ROWS, find_header, simplified
 from .text import normalise
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".parquet", *SPREADSHEETS)
 
-TEXT_COLUMNS = ("text", "body", "content", "fulltext", "inhalt", "volltext", "teksti")
+UNNAMED = "column "  # followed by its number
+
+LeftOut = list[tuple[str, str]]  # what, and why
 
 _DIALECTS = [(separator, quote) for quote in ('"', "'") for separator in "\t;,|"] + [("\t", None)]
-_SAMPLE_ROWS = 200
-_LONGEST_HEADING = 60
+_FEWEST_TABS = 3  # MALLET's lines have two
 
 
 def suffix_of(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
-
-
-def simplified(name: object) -> str:
-    """A column name or value without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", normalise(str(name)).casefold())
 
 
 def find_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
@@ -47,28 +44,58 @@ def named_column(table: pd.DataFrame, name: str, setting: str, source: str) -> s
     return column
 
 
+def stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """One table below the other, with the first one's spelling of the columns."""
+    first, *rest = tables.values()
+    if not rest:
+        return first
+    return pd.concat(
+        table.rename(
+            index=lambda row, file=file: f"{file}:{row}",
+            columns=lambda name: find_column(first, [name]) or name,
+        )
+        for file, table in tables.items()
+    )
+
+
 def _cell(value: Any) -> str | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     elif pd.api.types.is_list_like(value):
         value = " ".join(map(str, value.values() if isinstance(value, dict) else value))
-    if pd.isna(value):
+    if not isinstance(value, str) and pd.isna(value):
         return None
     return normalise(str(value)).strip().removesuffix(" 00:00:00") or None
 
 
-def as_text_table(table: pd.DataFrame, source: str) -> pd.DataFrame:
-    names = [normalise(str(column)).strip() for column in table.columns]
+def _named(table: pd.DataFrame, names: list[str], source: str) -> pd.DataFrame:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{source} has two columns named {repeated[0]!r}. Rename one.")
-    return table.set_axis(names, axis=1).astype(object).map(_cell).astype("str")
+    return table.set_axis(names, axis=1)
 
 
-def read_table(name: str, data: bytes, legacy: str = "windows-1252", heading: str = "text") -> pd.DataFrame:
-    """heading: of a workbook's sheets, one with this column is read; otherwise the largest."""
+def is_delimited(name: str, data: bytes, legacy: str, heading: str | None) -> bool:
+    """Excel and databases save tables as .txt too. An early line names the texts, or all lines have tabs."""
+    lines = [line.strip() for line in decode(name, data, legacy).strip().split("\n", TOP_ROWS)[:TOP_ROWS]]
+    rows = [set(map(simplified, re.split(r"\t|[;,|](?! )", line))) for line in lines[: TITLE_ROWS + 1]]
+    if heading is not None and not heading.isdigit():
+        return any(simplified(heading) in row for row in rows)
+    is_headed = any(len(row) > 1 and row.intersection(TEXT_COLUMNS) for row in rows)
+    return is_headed or all(line.count("\t") >= (1 if heading else _FEWEST_TABS) for line in lines)
+
+
+def read_table(
+    name: str,
+    data: bytes,
+    legacy: str = "windows-1252",
+    heading: str | None = None,
+    left_out: LeftOut | None = None,
+) -> pd.DataFrame:
+    """heading: a column to find the sheet and the header by. left_out gains the rows that are not data."""
+    left_out = [] if left_out is None else left_out
     suffix = suffix_of(name)
     if suffix in SPREADSHEETS:
-        return _from_workbook(name, data, heading)
+        return _from_workbook(name, data, heading, left_out)
     if suffix == ".parquet":
         try:
             table = pd.read_parquet(io.BytesIO(data))
@@ -76,9 +103,11 @@ def read_table(name: str, data: bytes, legacy: str = "windows-1252", heading: st
             raise InputError(f"{name} is not a Parquet file: {error}") from None
         return from_frame(table, name)
     text = decode(name, data, legacy)
+    if text.startswith("```"):  # copied from a chat
+        text = re.sub(r"(?m)^```.*", "", text)
     if suffix in (".jsonl", ".ndjson", ".json"):
         return _from_json(name, text)
-    return _from_rows(name, _split(name, text))
+    return _from_rows(name, _split(name, text, heading), heading, left_out)
 
 
 def from_frame(table: pd.DataFrame, source: str) -> pd.DataFrame:
@@ -86,12 +115,14 @@ def from_frame(table: pd.DataFrame, source: str) -> pd.DataFrame:
         table = table.reset_index()
     elif not pd.api.types.is_integer_dtype(table.index) and find_column(table, ["id"]) is None:
         table = table.reset_index(names="id")
-    return as_text_table(table.set_axis(range(1, len(table) + 1)), source)
+    table = _named(table, [normalise(str(column)).strip() for column in table.columns], source)
+    return table.set_axis(range(1, len(table) + 1)).astype(object).map(_cell).astype("str")
 
 
-def _from_workbook(name: str, data: bytes, heading: str) -> pd.DataFrame:
+def _from_workbook(name: str, data: bytes, heading: str | None, left_out: LeftOut) -> pd.DataFrame:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    check_unpacked_size(name, data)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
@@ -100,22 +131,20 @@ def _from_workbook(name: str, data: bytes, heading: str) -> pd.DataFrame:
         }
     except CalamineError as error:
         raise InputError(f"{name} is not a spreadsheet: {error}") from None
-    headed = {
-        title: rows
-        for title, rows in sheets.items()
-        if any(simplified(cell) == simplified(heading) for row in rows[:20] for cell in row)
-    }
-    sheets = headed or sheets
-    sizes = Counter(
-        {title: sum(len(str(cell)) for row in rows for cell in row) for title, rows in sheets.items()}
-    )
-    (largest, size), *others = sizes.most_common()
-    # Notes beside the data are common. A second table with the same headings is more data.
-    table = _from_rows(name, sheets[largest])
-    for title, other_size in others:
-        headings = any(set(table) <= set(map(_cell, row)) for row in sheets[title][:20])
-        if headings or (other_size > size / 2 and len(sheets[title]) > len(table) / 2 > 10):
-            raise InputError(f"{name} has data on sheets {largest!r} and {title!r}. Put it on one sheet.")
+    tops = {title: [set(map(simplified, row)) for row in rows[:TOP_ROWS]] for title, rows in sheets.items()}
+    headed = [
+        title for title, top in tops.items() if any(simplified(heading or "text") in row for row in top)
+    ]
+    sizes = {title: sum(len(str(cell)) for row in rows for cell in row) for title, rows in sheets.items()}
+    chosen = max(headed or sheets, key=sizes.__getitem__)
+    table = _from_rows(name, sheets[chosen], heading, left_out)
+    for title in (title for title in sheets if title != chosen and sizes[title]):
+        # Notes beside the data are common. A second table with the same headings is more data.
+        has_headings = any(set(map(simplified, table)) <= row for row in tops[title])
+        is_rival = sizes[title] > sizes[chosen] / 2 and len(sheets[title]) > len(table) / 2 > 10
+        if has_headings or (is_rival and title in (headed or sheets)):
+            raise InputError(f"{name} has data on sheets {chosen!r} and {title!r}. Put it on one sheet.")
+        left_out.append((f"{name}, sheet {title!r}", f"only the sheet {chosen!r} is read"))
     return table
 
 
@@ -130,6 +159,14 @@ def _from_json(name: str, text: str) -> pd.DataFrame:
         raise InputError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     except RecursionError:
         raise InputError(f"{name}: the JSON is nested too deeply.") from None
+    if len(records) == 1 and isinstance(records[0], dict) and not isinstance(records[0].get("text"), str):
+        # An export may wrap its list in an object. Objects keyed by column or id are refused below.
+        nested = [value for value in records[0].values() if isinstance(value, list | dict)]
+        lists = [
+            value for value in nested if value and isinstance(value, list) and isinstance(value[0], dict)
+        ]
+        records = lists[0] if len(lists) == 1 else [] if nested else records
+    records = [{"text": record} if isinstance(record, str) else record for record in records]
     if not records or not all(isinstance(record, dict) for record in records):
         raise InputError(f'{name} must hold one object for each document, such as {{"text": "…"}}.')
     spelling: dict[str, str] = {}
@@ -139,7 +176,7 @@ def _from_json(name: str, text: str) -> pd.DataFrame:
     return from_frame(pd.json_normalize(records), name)
 
 
-def _split(name: str, text: str) -> list[list[str]]:
+def _split(name: str, text: str, heading: str | None) -> list[list[str]]:
     """Rows under the dialect that gives the most even table. csv.Sniffer is misled by the commas of prose."""
     csv.field_size_limit(MAX_BYTES - 1)
     text = normalise(text)
@@ -167,14 +204,18 @@ def _split(name: str, text: str) -> list[list[str]]:
         return rows, True
 
     def evenness(dialect: tuple[str, str | None]) -> tuple[float, bool]:
-        rows, complete = parse(dialect, _SAMPLE_ROWS)
+        rows, complete = parse(dialect, SAMPLE_ROWS)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         even = max(widths.values(), default=0) / max(sum(map(bool, rows)) + (not complete), 1)
         return (even if even >= 0.5 else 0), complete
 
     dialects = (d for d in _DIALECTS if d[1] != "'" or f"{d[0]}'" in text)
     best = max(dialects, key=evenness)
-    one_column = not evenness(best)[0] or simplified(text.lstrip().split("\n", 1)[0]) == "text"
+    opening = next(filter(None, parse(best, TOP_ROWS)[0]), [""])
+    # Below a first line of one cell, commas that are always followed by a space are the prose's own.
+    is_punctuation = best[0] in ",;" and not re.search(rf"(?m)^[^{best[0]}\n]*{best[0]}[^\s\d]", text)
+    is_only_heading = simplified(",".join(opening)) == simplified(heading or "text") and all(opening)
+    one_column = not evenness(best)[0] or is_only_heading or (len(opening) == 1 and is_punctuation)
     rows, complete = parse(("\0", '"') if one_column else best)
     if (
         best[0] == "\t" and not one_column
@@ -187,27 +228,31 @@ def _split(name: str, text: str) -> list[list[str]]:
     return rows
 
 
-def _from_rows(name: str, rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
-    """Skip titles and blank rows, and take the first full row as the header unless it looks like data."""
+def _from_rows(
+    name: str, rows: Sequence[Sequence[Any]], heading: str | None, left_out: LeftOut
+) -> pd.DataFrame:
+    """Each row that is not blank becomes the header, a row of the table, or an entry of ``left_out``."""
     columns = dict(enumerate(zip_longest(*rows)))
     cells = pd.DataFrame(columns, index=range(1, len(rows) + 1), dtype=object).map(_cell)
     cells = cells.dropna(how="all").dropna(how="all", axis=1)
     if cells.empty:
         raise InputError(f"{name} is empty.")
-    filled = cells.notna().sum(axis=1)
-    full = filled.index[filled >= max(int(filled.median()) - 1, min(filled.head(20).max(), 2))]
-    named = cells.loc[full[:20]].map(simplified).isin({*TEXT_COLUMNS, "id"}).any(axis=1)
-    start = named.idxmax()
-    header, body = cells.loc[start], cells.loc[start:].iloc[1:]
-    body = body[~(body.fillna("") == header.fillna("")).all(axis=1)]  # files pasted together repeat it
-    is_data = header.dropna().str.len().max() > _LONGEST_HEADING or (body == header).any(axis=None)
-    if is_data and not named.any():
-        header, body = pd.Series([str(n + 1) for n in range(len(header))], header.index), cells.loc[start:]
+    start, header_rows = find_header(name, cells, heading)
+    header, body = cells.loc[start], cells.loc[start:].iloc[header_rows:]
+    skipped = dict.fromkeys(cells.index[cells.index < start], "above the table")
+    if header_rows:
+        repeats = (body.fillna("") == header.fillna("")).all(axis=1)  # as in files that were pasted together
+        skipped |= dict.fromkeys(cells.loc[start:].index[1:header_rows], "a further row of the header")
+        skipped |= dict.fromkeys(body.index[repeats], "repeats the header")
+        body = body[~repeats]
+    else:
+        header = pd.Series([str(n + 1) for n in range(len(header))], header.index)
     beyond = body.loc[:, header.last_valid_index() :].iloc[:, 1:].notna().any(axis=1)
     if beyond.any():
         raise InputError(
             f"{name}, row {beyond.idxmax()}: more cells than the header in row {start} has. "
             "Name every column, and put text that contains the separator in quotation marks."
         )
-    names = [heading if pd.notna(heading) else f"column {n + 1}" for n, heading in enumerate(header)]
-    return as_text_table(body.set_axis(names, axis=1), name)
+    left_out += [(f"{name}, row {row}", reason) for row, reason in skipped.items()]
+    names = [heading if pd.notna(heading) else f"{UNNAMED}{n + 1}" for n, heading in enumerate(header)]
+    return _named(body, names, name).astype("str")

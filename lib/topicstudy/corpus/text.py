@@ -2,9 +2,11 @@
 
 import itertools
 import unicodedata
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -13,11 +15,11 @@ import regex
 
 from ..errors import InputError, suggestion
 from ..parallel import progress
-from .lemmas import lemma_of
-from .splitting import lower, modern, splitter
+from .splitting import Splitter, lower, modern
 
 MAX_TOKENS = 200_000_000
 
+REMEMBERED_PIECES = 2**19
 STOP_LISTS = files(__package__) / "stop_words"
 
 _SOFT_HYPHEN = regex.compile(r"\u00ad(?:[ \t]*+\n\s*)?")
@@ -34,6 +36,7 @@ class TextSettings:
     phrases: Sequence[Sequence[str]] = ()  # pairs of words to join with an underscore
     # Forms that stay whatever the stop list says, with their lemmas. One with capitals is matched exactly.
     kept: Mapping[str, str] = field(default_factory=dict)
+    uninflected: Sequence[str] = ()  # stop words that remove no other form, as "bij" must not remove "bijen"
 
 
 class Tokens(NamedTuple):
@@ -73,50 +76,82 @@ def _entries(text: str) -> list[str]:
 
 def parse_word_list(text: str, language: str) -> list[str]:
     """Words separated by spaces, commas or lines; ``#`` starts a comment."""
-    return [lower(modern(entry), language) for entry in _entries(text) if "=" not in entry]
+    return [lower(modern(entry), language).rstrip("*") for entry in _entries(text) if "=" not in entry]
+
+
+def _own_list(language: str) -> str:
+    file = STOP_LISTS / f"{language}.txt"
+    return file.read_text(encoding="utf-8") if file.is_file() else ""
 
 
 def general_stop_words(language: str) -> list[str]:
     """The language's function words. Published lists also delete subjects, such as "research" or "Estado"."""
-    file = STOP_LISTS / f"{language}.txt"
-    if not file.is_file():
+    if not (words := parse_word_list(_own_list(language), language)):
         raise InputError(
             f"There is no list of function words for the language {language!r}. Set stop_words to a file with"
             " your own list, or to none."
         )
-    return parse_word_list(file.read_text(encoding="utf-8"), language)
+    return words
 
 
-def kept_forms(language: str) -> dict[str, str]:
-    """The ``form=lemma`` entries of the language's list: subjects that look like function words."""
-    file = STOP_LISTS / f"{language}.txt"
-    entries = _entries(file.read_text(encoding="utf-8")) if file.is_file() else []
-    return dict(entry.split("=") for entry in entries if "=" in entry)
+def text_settings(
+    language: str, listed: set[str], extra: set[str], keep: set[str], lemmatised: bool
+) -> TextSettings:
+    """The words that the user names go before the exceptions in the language's own list."""
+    entries = _entries(_own_list(language))
+    named = extra | (listed - {entry.rstrip("*") for entry in entries})
+    exceptions = [entry.split("=") for entry in entries if "=" in entry]
+    kept = {form: lemma for form, lemma in exceptions if named.isdisjoint([form.lower(), lemma])}
+    return TextSettings(
+        language,
+        stop_words=sorted((listed | extra) - keep),
+        lemmatised=lemmatised,
+        kept=kept | {word: word for word in sorted(keep)},
+        uninflected=sorted(listed.intersection(entries) - extra - keep),
+    )
+
+
+def _gathered(documents: Iterable[bytes], numbers: Mapping[str, int]) -> Tokens:
+    """documents: each one's word numbers as int32. numbers may grow while they are read."""
+    ids, offsets = array("i"), [0]
+    for document in documents:
+        ids.frombytes(document)
+        offsets.append(len(ids))
+        if len(ids) > MAX_TOKENS:
+            raise InputError(f"The corpus has more than {MAX_TOKENS:,} tokens. Use a sample of it.")
+    return Tokens(list(numbers), np.array(ids, np.int32), np.array(offsets))
 
 
 def number_words(documents: Iterable[Iterable[str]]) -> Tokens:
     numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-    parts, offsets = [np.zeros(0, np.int32)], [0]
-    for words in documents:
-        parts.append(np.fromiter(map(numbers.__getitem__, words), np.int32))
-        offsets.append(offsets[-1] + len(parts[-1]))
-        if offsets[-1] > MAX_TOKENS:
-            raise InputError(f"The corpus has more than {MAX_TOKENS:,} tokens. Use a sample of it.")
-    return Tokens(list(numbers), np.concatenate(parts), np.array(offsets))
+    return _gathered((array("i", map(numbers.__getitem__, words)).tobytes() for words in documents), numbers)
+
+
+def _forms(texts: Sequence[str], settings: TextSettings) -> Tokens:
+    """The words as they are written."""
+    capitalised = [form for form in settings.kept if form != form.lower()]
+    splitter = Splitter(settings.language, capitalised, settings.lemmatised)
+    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+
+    @lru_cache(REMEMBERED_PIECES)
+    def numbers_in(piece: str) -> bytes:
+        return array("i", map(numbers.__getitem__, splitter.words(piece))).tobytes()
+
+    def numbered(text: str) -> bytes:
+        bar.update()
+        return b"".join(map(numbers_in, splitter.pieces(normalise(text))))
+
+    with progress("Reading words", len(texts)) as bar:
+        return _gathered(map(numbered, texts), numbers)
 
 
 def tokenise(texts: Sequence[str], settings: TextSettings) -> tuple[Tokens, dict[str, int]]:
     """The texts' lemmas, and the number of tokens left after each step."""
+    from .lemmas import lemma_of  # here, since workers need only a Corpus
+
     language, kept, stop_words = settings.language, settings.kept, set(settings.stop_words)
-    split = splitter(language, [form for form in kept if form != form.lower()], settings.lemmatised)
-
-    def forms_in(text: str) -> Iterable[str]:
-        bar.update()
-        return split(normalise(text))
-
-    with progress("Reading words", len(texts)) as bar:
-        forms = number_words(map(forms_in, texts))
-
+    uninflected = stop_words.intersection(settings.uninflected)
+    forms = _forms(texts, settings)
     numbers: dict[str, int] = defaultdict(itertools.count().__next__)
     too_short, stopped = -2, -1
 
@@ -129,6 +164,8 @@ def tokenise(texts: Sequence[str], settings: TextSettings) -> tuple[Tokens, dict
         if word in stop_words or (stop_words and word.endswith(("n't", "n’t"))):
             return stopped
         lemma = word if settings.lemmatised else lemma_of(form, language)
+        if lemma in uninflected:
+            return numbers[word]
         return stopped if lemma in stop_words else numbers[lemma]
 
     ids = np.fromiter(map(number_of, forms.words), np.int32)[forms.ids]
