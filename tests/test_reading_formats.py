@@ -96,6 +96,7 @@ def test_real_tei(data_file):
     )
     commonest = corpus.prepare(book).frequencies.head(300)
     assert (unbroken.frequencies.reindex(commonest.index).fillna(0) > commonest / 2).all()
+    assert not {"ge", "ten", "sten", "gen", "ver", "be"} & set(commonest.index)
     assert sum(is_known(word, "de") for word in commonest.index) > 240
 
 

@@ -70,6 +70,12 @@ def test_an_ambiguous_first_row_is_a_question_that_text_answers(tmp_path):
     rows = [["TX", "SI"], *([answer, "SI"] for answer in ANSWERS)]
     with pytest.raises(ts.InputError, match="may be a header or data"):
         table(tmp_path, rows, "t.tsv")
+    for first in (
+        "Things that ought to change in the town",
+        "Tell the council in your own words about the town.",
+    ):
+        with pytest.raises(ts.InputError, match="may be a header or data"):
+            table(tmp_path, [[first], *zip(ANSWERS)])
     assert table(tmp_path, rows, "t.tsv", text="TX").texts == ANSWERS
     assert table(tmp_path, rows, "t.tsv", text="1").texts == ["TX", *ANSWERS]
     assert table(tmp_path, [["AB", "SI"], ["Farmers need rain.", "SI"]], "t.tsv", text="AB").ids == ["1"]

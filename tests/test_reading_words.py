@@ -2,12 +2,15 @@ import json
 import random
 import textwrap
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 
 import topicstudy as ts
 from reading_help import read, words
+from topicstudy.corpus.tables import read_table
 from topicstudy.corpus.text import STOP_LISTS, TextSettings, general_stop_words, tokenise
+from topicstudy.review.sheets import blank_sheet
 
 WORDS = [
     (
@@ -18,7 +21,7 @@ WORDS = [
     ("de", "Ein-\nund Ausfuhr, Bildungs-\noder Geld, EU-\nKommission", "ausfuhr bildung geld eu kommission"),
     ("de", "Grünstein-\n\n\fporphyr VERFAS-\nSUNG", "grünsteinporphyr verfassung"),
     ("en", "govern-\nment well-\nknown coal-\nblack", "government well know coal black"),
-    ("de", "Es iſt ſo fuͤr die Geſellſchaft, die Buͤrger und HÄUSER", "gesellschaft bürger haus"),
+    ("de", "Am 21ſten iſt es ſo fuͤr die Geſellſchaft, die Buͤrger und HÄUSER", "gesellschaft bürger haus"),
     ("en", "ofﬁce ﬂags Cæsar Windows™", "office flag caesar window"),
     ("es", "El Estado garantiza el trabajo, el empleo y el poder.", "estado garantizar trabajo empleo poder"),
     ("fr", "L’État, la droite, les valeurs et l’école", "état droite valeur école"),
@@ -150,3 +153,19 @@ def test_a_string_or_a_list_means_what_it_says(tmp_path):
             read(wrong)
     with pytest.raises(ts.InputError, match="number 2"):
         corpus.prepare(["rain", None])
+
+
+def test_a_model_coded_with_the_first_release_shows_its_documents(tmp_path):
+    stored = Path(__file__).parent / "files"
+    model, corpus = ts.load_model(stored / "coded-0.1.0-model.zip"), read(stored / "coded-0.1.0-texts.csv")
+    assert {"develope", "growe", "ming"} <= set(model.vocabulary) - set(corpus.vocabulary)
+    sheet = read_table("sheet.csv", (stored / "coded-0.1.0-sheet.csv").read_bytes())
+    about = ["topic", "top_words", "model"]
+    assert sheet[about].to_numpy().tolist() == blank_sheet(model)[about].astype(str).to_numpy().tolist()
+    # Each topic was named after the label of the documents that it stands for.
+    names = dict(zip(sheet["topic"].astype(int), sheet["name"], strict=True))
+    rows = model.rows_in(corpus)
+    assert rows.tolist() == list(range(len(corpus)))
+    assert corpus.labels.iloc[rows].tolist() == [names[topic] for topic in model.doc_topic.argmax(axis=1)]
+    ts.write_viewer(model, corpus, tmp_path / "viewer.html")
+    assert corpus.texts[1][:30] in (tmp_path / "viewer.html").read_text(encoding="utf-8")

@@ -15,6 +15,7 @@ from .tables import LeftOut, find_column, named_column
 LABEL_COLUMNS = ("label", "class", "category")
 LINE_FORMATS = ("whole", "documents", "mallet")
 CLEARLY_LONGER = 3  # times as many words as the next column has
+OPENING_WORDS = 200
 RIVAL_WORDS = 20  # a column with as many is prose, however long another one is
 
 _GUTENBERG = re.compile(
@@ -95,7 +96,7 @@ def read_documents(
 def _text_column(table: pd.DataFrame, name: str) -> str:
     """The column that is called text or the like, or else the only one with prose in it."""
     sample = table.head(SAMPLE_ROWS)
-    words = sample.apply(lambda cells: cells.dropna().str.count(r"[^\s\d.,:/-]\S*").mean()).fillna(0)
+    words = sample.map(_words_in, na_action="ignore").astype(float).mean().fillna(0)
     longest, others = str(words.idxmax()), words.drop(words.idxmax())
     holds_codes = (words <= 1) & (sample.nunique() <= sample.count() / 2) & (len(words) > 1)
     if called := find_column(table, TEXT_COLUMNS):
@@ -106,6 +107,11 @@ def _text_column(table: pd.DataFrame, name: str) -> str:
         if likely == longest or (likely is None and (others * CLEARLY_LONGER <= words[longest]).all()):
             return longest
     raise InputError(f"{name}: set text to the column that holds the texts. Its columns: {', '.join(table)}.")
+
+
+def _words_in(cell: str) -> int:
+    """Numbers, times and codes do not count, nor does more than the opening."""
+    return sum(not re.search(r"\d", word) for word in cell.split(maxsplit=OPENING_WORDS)[:OPENING_WORDS])
 
 
 def _without_licence(text: str) -> str:

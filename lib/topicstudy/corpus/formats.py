@@ -13,13 +13,14 @@ from ..errors import InputError
 from .files import check_size, check_unpacked_size, decode
 from .tei import running_text
 
-FEWEST_HEADED_PAGES = 3
+EDGE_LINES, FEWEST_HEADED_PAGES = 2, 3
 
 _WORD_PARAGRAPHS = ".//w:p[not(ancestor::*[local-name()='Fallback'])]"  # Word stores text boxes twice
 _WORD_RUNS = "(./w:r | ./*/w:r | ./*/*/w:r)[not(parent::w:moveFrom or parent::w:del)]"
 _AROUND_THE_TEXT = (
     "//head | //script | //style | //noscript | //template | //svg | //select | //button | //nav | //aside"
-    " | //*[@hidden or @role='navigation'] | (//header | //footer)[not(ancestor::article or ancestor::main)]"
+    " | //body//*[@hidden or @role='navigation']"
+    " | (//header | //footer)[not(ancestor::article or ancestor::main)]"
 )
 _HTML_BLOCKS = {*lxml.html.defs.block_tags, "article", "section", "header", "footer", "figcaption", "summary"}
 
@@ -59,18 +60,19 @@ def pdf_text(name: str, data: bytes, left_out: list[tuple[str, str]]) -> str:
 
 
 def _without_running_heads(pages: list[list[str]]) -> list[str]:
-    """Without first and last lines that, numbers aside, stand on over a third of the pages."""
+    """Without the lines at a page's edges that, numbers aside, stand there on a third of the pages."""
 
-    def unnumbered(line: str) -> str:
-        return re.sub(r"\d+", "", line).strip()
+    def edges(lines: list[str]) -> dict[int, str]:
+        places = [*range(len(lines))[:EDGE_LINES], *range(len(lines))[-EDGE_LINES:]]
+        return {place: re.sub(r"\d+", "", lines[place]).strip() for place in places}
 
-    edges = Counter(line for lines in pages for line in {unnumbered(lines[0]), unnumbered(lines[-1])})
-    heads = {line for line, count in edges.items() if count >= max(FEWEST_HEADED_PAGES, len(pages) / 3)}
+    counts = Counter(line for lines in pages for line in set(edges(lines).values()))
+    often = max(FEWEST_HEADED_PAGES, len(pages) / 3)
+    texts = []
     for lines in pages:
-        for edge in (0, -1):
-            if len(lines) > 1 and unnumbered(lines[edge]) in heads:
-                del lines[edge]
-    return ["\n".join(lines) for lines in pages]
+        heads = {place for place, line in edges(lines).items() if counts[line] >= often}
+        texts.append("\n".join([line for place, line in enumerate(lines) if place not in heads] or lines))
+    return texts
 
 
 def html_text(name: str, data: bytes, legacy: str) -> str:

@@ -17,9 +17,8 @@ MOST = 0.8  # of a column's cells
 LONGEST_NAME, LONGEST_QUESTION = 60, 300  # characters
 PROSE_WORDS = 6
 
-_QUESTION = (
-    r"(?i)\?|:$|^\W*(?:\w?\d+\W+)?(?:please|describe|explain|tell us|bitte|beschreiben|kerro|kuvaile)\b"
-)
+_QUESTION = r"(?i)[?:](?:\s*[(\[].*)?$|(?:^|[.?,:] +)(?:please|describe|explain|bitte|kerro|kuvaile)\b"
+_PERHAPS_QUESTION = r"(?i)\?|\byour?\b|^(?:what|how|why|which)\b"
 _SURVEY_ROW = r'\{"ImportId"|Open-Ended Response$'  # below the header, from Qualtrics and SurveyMonkey
 _EXPORT_DETAIL = r"#|[\w ]{1,20}:"
 _NUMBER = r"-?\d[\d.,:/ -]*"
@@ -76,28 +75,34 @@ def _survey_rows(cells: pd.DataFrame) -> int:
     return int((repeated & numeric & cells.iloc[0].str.match(r"\D")).any())
 
 
+def _sign(top: str, below: pd.Series) -> str:
+    """What a column's first cell says about the row: header or data, or by its wording alone."""
+    # Numbers, dates and codes such as a17 have one shape once their digits are made alike.
+    shapes = below.str.replace(_NUMBER, "0", regex=True)
+    code = shapes.mode().get(0, "")
+    if "0" in code and code.count(" ") <= 1 and (shapes == code).mean() >= MOST:
+        return "data" if re.sub(_NUMBER, "0", top) == code else "header"
+    words, is_short = len(top.split()), len(top) <= LONGEST_QUESTION
+    if is_short and re.search(_QUESTION, top):
+        return "unclear" if below.str.contains(_QUESTION).mean() > 1 - MOST else "question"
+    if is_short and words >= PROSE_WORDS and re.search(_PERHAPS_QUESTION, top):
+        return "unclear"
+    if len(top) > LONGEST_NAME or (words > 2 and top.endswith((".", "!"))):
+        return "statement"
+    if words == 1 and below.str.count(r"\S+").median() >= PROSE_WORDS:
+        return "header"
+    return "unclear" if words >= PROSE_WORDS else "name"
+
+
 def _is_header(name: str, cells: pd.DataFrame) -> bool:
     """A header differs from the rows below it, and a row of data resembles them."""
-    differs, resembles = False, bool((_recurrence(cells) > 0).any())
-    statements, questions = [], []
-    for _, column in cells.loc[:, cells.iloc[0].notna()].items():
-        top, below = column.iloc[0], column.iloc[1:].dropna()
-        # Numbers, dates and codes such as a17 have one shape once their digits are made alike.
-        shapes = below.str.replace(_NUMBER, "0", regex=True)
-        code = shapes.mode().get(0, "")
-        if "0" in code and code.count(" ") <= 1 and (shapes == code).mean() >= MOST:
-            is_alike = re.sub(_NUMBER, "0", top) == code
-            differs, resembles = differs or not is_alike, resembles or is_alike
-        elif len(top) <= LONGEST_QUESTION and re.search(_QUESTION, top):
-            questions.append(below.str.contains(_QUESTION).mean())
-        elif len(top) > LONGEST_NAME or (top.count(" ") > 1 and top.endswith((".", "!"))):
-            statements.append(top)
-        elif " " not in top and below.str.count(r"\S+").median() >= PROSE_WORDS:
-            differs = True
-    if differs != resembles:
-        return differs
-    if not differs and not any(share > 1 - MOST for share in questions):
-        return bool(questions) or not statements
+    signs = {_sign(top, cells[column].iloc[1:].dropna()) for column, top in cells.iloc[0].dropna().items()}
+    if (_recurrence(cells) > 0).any():
+        signs.add("data")
+    if len(sure := signs & {"header", "data"}) == 1:
+        return "header" in sure
+    if not sure and ("question" in signs or "unclear" not in signs):
+        return "question" in signs or "statement" not in signs
     opening = ", ".join(cells.iloc[0].dropna())[:LONGEST_QUESTION]
     raise InputError(
         f"{name}, row {cells.index[0]} may be a header or data: {opening!r}. If it is a header, set"

@@ -18,7 +18,7 @@ FEWEST_WORDS, LEAST_SHARE, LEAD = 4, 0.1, 3
 @cache
 def _function_words() -> pd.DataFrame:
     """Words × languages."""
-    languages = sorted(file.name.removesuffix(".txt") for file in STOP_LISTS.iterdir())
+    languages = sorted(file.name[:-4] for file in STOP_LISTS.iterdir() if file.name.endswith(".txt"))
     lists = {code: dict.fromkeys(general_stop_words(code), 1) for code in languages}
     return pd.DataFrame(lists).fillna(0).astype(bool)
 

@@ -27,11 +27,16 @@ def one_spelling(values: pd.Series) -> pd.Series:
     def key(value: object) -> str:
         return unicodedata.normalize("NFKC", str(value)).casefold().removesuffix(".")
 
-    def rank(value: object) -> tuple[int, bool, bool]:
-        return counts[value], key(value) == str(value).casefold(), not str(value).isupper()
+    def rank(value: object) -> tuple[int, bool, bool, bool]:
+        return (
+            counts[value],
+            key(value) == str(value).casefold(),
+            not str(value).isupper(),
+            not str(value).islower(),
+        )
 
     counts = values.value_counts().to_dict()
-    commonest = {key(value): value for value in sorted(list(counts)[::-1], key=rank)}
+    commonest = {key(value): value for value in sorted(counts, key=rank)}
     return values.map(lambda value: commonest[key(value)], na_action="ignore")
 
 

@@ -48,9 +48,12 @@ _LATIN_LIGATURES = str.maketrans(
 _RESPELLINGS = {
     "ar": {r"[\p{Mn}ـ]": ""},  # vowel signs and the stretching stroke
     "ca": {r"(?<=[lL])[·•](?=[lL])": "ꞏ"},  # col·legi is one word, and this dot counts as a letter
-    "de": {r"(?<=\p{Ll})(?:[*:_·/(]-?[iI]|I)(?=nnen|n\b)": "i"},  # Lehrer*innen, LehrerInnen
+    "de": {
+        r"(?<=\p{Ll})(?:[*:_·/(]-?[iI]|I)(?=nnen|n\b)": "i",  # Lehrer*innen, LehrerInnen
+        r"(?<=\d)-?[sſ]?te[mnrs]?\b": "",  # 21sten
+    },
     "fi": {r"(?<=\w):\p{Ll}+": ""},  # EU:ssa
-    "fr": {r"(?<=\p{L})[·⋅•]\p{Ll}+": "", "oe(?=u|il)": "œ"},  # acteur·rice·s
+    "fr": {r"(?<=\p{L})[·⋅•]\p{Ll}+": "", r"(?<=\d)(?:er|è?re|[eè]me)s?\b": "", "oe(?=u|il)": "œ"},
     "he": {r"\p{Mn}": ""},
     "ro": {"ş": "ș", "ţ": "ț", "Ş": "Ș", "Ţ": "Ț"},
     "sv": {r"(?<=\p{Lu}):\p{Ll}+": ""},

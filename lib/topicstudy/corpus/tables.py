@@ -25,6 +25,7 @@ UNNAMED = "column "  # followed by its number
 LeftOut = list[tuple[str, str]]  # what, and why
 
 _DIALECTS = [(separator, quote) for quote in ('"', "'") for separator in "\t;,|"] + [("\t", None)]
+_LONGEST_REMARK = 200  # characters; a longer string in a JSON object is a text
 _FEWEST_TABS = 3  # MALLET's lines have two
 
 
@@ -159,13 +160,8 @@ def _from_json(name: str, text: str) -> pd.DataFrame:
         raise InputError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     except RecursionError:
         raise InputError(f"{name}: the JSON is nested too deeply.") from None
-    if len(records) == 1 and isinstance(records[0], dict) and not isinstance(records[0].get("text"), str):
-        # An export may wrap its list in an object. Objects keyed by column or id are refused below.
-        nested = [value for value in records[0].values() if isinstance(value, list | dict)]
-        lists = [
-            value for value in nested if value and isinstance(value, list) and isinstance(value[0], dict)
-        ]
-        records = lists[0] if len(lists) == 1 else [] if nested else records
+    if len(records) == 1 and isinstance(records[0], dict):
+        records = _unwrapped(records[0])
     records = [{"text": record} if isinstance(record, str) else record for record in records]
     if not records or not all(isinstance(record, dict) for record in records):
         raise InputError(f'{name} must hold one object for each document, such as {{"text": "…"}}.')
@@ -174,6 +170,17 @@ def _from_json(name: str, text: str) -> pd.DataFrame:
         {spelling.setdefault(simplified(key), key): value for key, value in r.items()} for r in records
     ]
     return from_frame(pd.json_normalize(records), name)
+
+
+def _unwrapped(whole: dict[str, Any]) -> list[Any]:
+    """A lone object is a document, or an export's wrapping around them. One of columns gives none."""
+    texts = {simplified(key): value for key, value in whole.items() if isinstance(value, str)}
+    if any(key in TEXT_COLUMNS or len(value) > _LONGEST_REMARK for key, value in texts.items()):
+        return [whole]
+    lists = [
+        value for value in whole.values() if value and isinstance(value, list) and isinstance(value[0], dict)
+    ]
+    return lists[0] if len(lists) == 1 else [whole] if texts else []
 
 
 def _split(name: str, text: str, heading: str | None) -> list[list[str]]:
