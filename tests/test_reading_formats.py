@@ -200,7 +200,7 @@ def test_word_pdf_and_html_in_a_folder(packed, tmp_path):
         "bad.docx": "text",
         "bad.doc": "text",
         "a.pdf": FILES["b.pdf"],
-        "x.xml": "<a/>",
+        "b.xml": "<a/>",
     }
     write(tmp_path / "texts", FILES | unread)
     corpus = read(

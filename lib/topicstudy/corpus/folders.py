@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ..errors import InputError
@@ -16,6 +16,7 @@ from .text import normalise
 XML, PLAIN, HTML = (".xml", ".tei"), (".txt", ".text", ".md", ""), (".html", ".htm", ".xhtml")
 READABLE = (*XML, *PLAIN, ".docx", *HTML, ".pdf")  # of one text in several formats, the first is read
 
+_OTHER_EDITION = "another edition or format of this file is read"
 _ENDING = re.compile(r"\.[a-z][a-z\d]{0,7}~?$|~$", re.IGNORECASE)
 _NOT_PROSE = re.compile(
     r"\.(doc|odt|rtf|epub|pages|pptx?|jpe?g|png|gif|tiff?|svg|mp[34]|wav|zip|gz|bz2|xz|tar|tgz|py|ipynb|sh|ya?ml"
@@ -34,42 +35,52 @@ def ending(name: str) -> str:
     return found[0].lower() if found else ""
 
 
+def _editions(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each name, the preferred formats first, and what it shares with other editions of the same text."""
+    rank = {kind: place for place, kind in enumerate(READABLE)}
+    for name in sorted(names, key=lambda name: (rank.get(ending(name), len(rank)), len(name))):
+        stem = name[: len(name) - len(ending(name))]
+        yield name, _EDITION.sub("", stem) if "ParlaMint" in name else stem
+
+
 def wanted_files(files: Mapping[str, bytes], left_out: LeftOut) -> dict[str, bytes]:
     endings = Counter(map(ending, files))
-    editions: dict[str, str] = {}
-    rank = {kind: place for place, kind in enumerate(READABLE)}
+    tables: dict[str, str] = {}
     reasons = {}
-    for name in sorted(files, key=lambda name: (rank.get(ending(name), len(rank)), len(name))):
+    for name, stem in _editions(files):
         kind = ending(name)
         is_usual = endings[kind] > len(files) / 2 and not _NOT_PROSE.search(kind)
-        work = name[: len(name) - len(kind)]
-        work = _EDITION.sub("", work) if "ParlaMint" in name else work
         if _AUXILIARY.search(name) and len(files) > 1:
             reasons[name] = "not a text of the corpus; rename it to include it"
         elif kind not in (*READABLE, *TABLES) and not is_usual:
             reasons[name] = "not a type of file that is read; save it as .txt or .docx to include it"
-        elif (kind in READABLE or "ParlaMint" in name) and editions.setdefault(work, name) != name:
-            reasons[name] = "the same text is read from a file in another format"
+        elif kind in TABLES and "ParlaMint" in name and tables.setdefault(stem, name) != name:
+            reasons[name] = _OTHER_EDITION
     left_out += sorted(reasons.items())
     return {name: data for name, data in files.items() if name not in reasons}
 
 
 def read_texts(files: Mapping[str, bytes], legacy: str, place: Path, left_out: LeftOut) -> list[Record]:
     """A record for each document, with its file. place: where the files lie."""
-    records: list[Record] = []
+    found: dict[str, list[Record]] = {}
     listed: dict[str, Element] = {}
-    size = 0
-    for name, data in files.items():
+    sizes: Counter[str] = Counter()
+    total = 0
+    for name, stem in _editions(files):
+        if sizes[stem] and ending(name) in READABLE:
+            left_out.append((name, _OTHER_EDITION))
+            continue
         try:
-            found = [*_documents_in(name, data, legacy, listed, left_out)]
+            found[name] = list(_documents_in(name, files[name], legacy, listed, left_out))
         except InputError as error:
             if isinstance(error, Undecodable) and ending(name) == ".txt":
                 raise
             left_out.append((name, str(error).removeprefix(name).lstrip(",: ").removeprefix("is ")))
             continue
-        records += [{"id": name, "file": name, **record} for record in found]
-        size += sum(len(record["text"] or "") for record in found)
-        check_size(place.name, size)
+        sizes[stem] = sum(len(record["text"] or "") for record in found[name])
+        total += sizes[stem]
+        check_size(place.name, total)
+    records = [{"id": name, "file": name, **record} for name in files for record in found.get(name, [])]
     if speeches := [record for record in records if "speaker_id" in record]:
         add_speakers(speeches, listed or _listed_nearby(place))
     return records

@@ -46,7 +46,7 @@ def pdf_text(name: str, data: bytes, left_out: list[tuple[str, str]]) -> str:
         with pypdfium2.PdfDocument(data) as pdf:
             for page in pdf:
                 # PDFium puts one of two marks in the place of a hyphen and the line's end after it.
-                pages.append(re.sub("[\x02\ufffe]", "-\n", page.get_textpage().get_text_range()).strip())
+                pages.append(re.sub("[\x02\ufffe]", "-\n", page.get_textpage().get_text_bounded()).strip())
                 page.close()
                 size += len(pages[-1])
                 check_size(name, size)

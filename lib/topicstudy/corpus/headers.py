@@ -106,6 +106,6 @@ def _is_header(name: str, cells: pd.DataFrame) -> bool:
     opening = ", ".join(cells.iloc[0].dropna())[:LONGEST_QUESTION]
     raise InputError(
         f"{name}, row {cells.index[0]} may be a header or data: {opening!r}. If it is a header, set"
-        " text to the heading of the texts; if not, set text to the number of their column. Or put in a"
-        " header that calls that column text."
+        " text to the heading of the texts; if not, set text to the number of their column. A header"
+        " with a column called text or id also settles it."
     )

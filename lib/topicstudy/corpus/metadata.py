@@ -27,13 +27,9 @@ def one_spelling(values: pd.Series) -> pd.Series:
     def key(value: object) -> str:
         return unicodedata.normalize("NFKC", str(value)).casefold().removesuffix(".")
 
-    def rank(value: object) -> tuple[int, bool, bool, bool]:
-        return (
-            counts[value],
-            key(value) == str(value).casefold(),
-            not str(value).isupper(),
-            not str(value).islower(),
-        )
+    def rank(value: object) -> tuple[int, bool, bool]:
+        is_plain = key(value) == str(value).casefold()
+        return counts[value], is_plain, str(value).istitle()
 
     counts = values.value_counts().to_dict()
     commonest = {key(value): value for value in sorted(counts, key=rank)}
