@@ -24,7 +24,11 @@ hdbscan = pytest.importorskip("hdbscan", reason="needs the embeddings extra")
 THEMES = ["Fußball Tor Stadion", "Österreich Wien Alpen", "päivähoito Kind Schule"]
 
 
-GRID = "n_neighbors = [10, 15]\nn_components = [2]\nmin_cluster_sizes = [5, 15, 100]\nmin_samples = [3, 8]\njobs = 1"
+GRID = """n_neighbors = [10, 15]
+n_components = [2]
+min_cluster_sizes = [5, 15, 100]
+min_samples = [3, 8]
+jobs = 1"""
 
 
 @pytest.fixture(scope="module")

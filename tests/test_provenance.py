@@ -225,10 +225,8 @@ def test_a_browser_that_does_not_start_is_like_none(chromium, monkeypatch, capsy
 
 def test_a_cached_function_is_computed_again_when_its_code_or_a_variable_changes():
     lab = Lab().run(*FIRST[:2], "import numpy as np\nscale = 1")
-    helper, main = (
-        "def helper(x):\n    return x * scale",
-        "def main(x):\n    return [helper(x), np.random.random()]",
-    )
+    helper = "def helper(x):\n    return x * scale"
+    main = "def main(x):\n    return [helper(x), np.random.random()]"
 
     def result(*cells):
         return lab.run(*cells, "found = run.cached(main, 2)")["found"]

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
+_NAMES = {
     "InputError": "errors",
     "Skip": "errors",
     "Corpus": "corpus.corpus",
@@ -60,15 +60,15 @@ _FAMILIES = {
     "claims": "claims",
     "plots": "plots",
 }
-__all__ = [*_HOMES, *_FAMILIES]
+HOMES = _NAMES | _FAMILIES
+__all__ = list(HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in _FAMILIES:
-        return import_module(f".{_FAMILIES[name]}", __name__)
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module 'topicstudy' has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    module = import_module(f".{HOMES[name]}", __name__)
+    return module if name in _FAMILIES else getattr(module, name)
 
 
 def __dir__() -> list[str]:

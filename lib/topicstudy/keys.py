@@ -61,11 +61,12 @@ def _describe(value: object, callers: tuple[object, ...]) -> object:
         case partial():
             return describe([value.func, value.args, value.keywords])
         case ModuleType():
-            return [value.__name__, _stamp(value.__name__)]
+            return value.__name__ == PACKAGE or [value.__name__, _stamp(value.__name__)]
         case FunctionType():
             return None if value in callers else _describe(_makings(value), (*callers, value))
         case type():
-            return [value.__qualname__, _stamp(value.__module__)]
+            methods = [one for one in vars(value).values() if isinstance(one, FunctionType)]
+            return [value.__qualname__, _stamp(value.__module__) or describe(methods)]
     if is_dataclass(value):
         return describe([type(value), *(getattr(value, one.name) for one in fields(value) if one.compare)])
     return [describe(type(value)), joblib.hash(value)]
@@ -77,16 +78,18 @@ def _file_hash(path: Path) -> str:
 
 
 def _makings(function: FunctionType) -> list[object]:
+    """All that decides what a function does."""
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     if stamp := _stamp(function.__module__):
         return [function.__qualname__, stamp, enclosed]
     codes = list(_nested(function.__code__))
     names = sorted({name for code in codes for name in code.co_names})
     used = [function.__globals__[name] for name in names if name in function.__globals__]
-    for module in used:  # ts.plots.lengths names a module, a module in it, and a function in that
-        if isinstance(module, ModuleType) and module.__name__.startswith(PACKAGE):
-            members = [getattr(module, name) for name in names if name in dir(module)]
-            used += [member for member in members if not any(member is known for known in used)]
+    for module in (value for value in list(used) if isinstance(value, ModuleType)):
+        if module.__name__ == PACKAGE:  # by their sources, since importing some of them takes many seconds
+            used += [_stamp(f"{PACKAGE}.{module.HOMES[name]}") for name in names if name in module.HOMES]
+        elif not _stamp(module.__name__):  # the user's own
+            used += [vars(module)[name] for name in names if name in vars(module)]
     constants = [one for code in codes for one in code.co_consts if not isinstance(one, CodeType)]
     instructions = [[code.co_code.hex(), code.co_names] for code in codes]
     imported = [
@@ -139,8 +142,8 @@ def _stamp(module: str | None) -> str | None:
 def _source(module: str) -> tuple[str | None, list[str]]:
     """A hash of a module of ours, without comments and docstrings, and the modules that it imports."""
     path = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py")
-    if not path.is_file():
-        return None, []
+    if not path.is_file():  # a folder stands for all that is in it
+        return None, [f"{module}.{one.stem}" for one in path.with_suffix("").glob("[!_]*.py")]
     tree, imported = ast.parse(path.read_bytes()), []
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):

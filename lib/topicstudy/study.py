@@ -175,10 +175,10 @@ class Study:
     def reference(self, corpus: Corpus) -> Corpus:
         """The texts to count coherence in, treated like ``corpus``; without any, ``corpus`` itself."""
         like_texts = self.texts is None or _language(corpus) == _language(self.texts)
-        companions = (known.reference for known in DATA_SETS.values() if known.title == corpus.name)
-        source = (like_texts and self.settings["reference"]) or next(companions, None)
+        companions = (known.reference or "self" for known in DATA_SETS.values() if known.title == corpus.name)
+        source = (self.settings["reference"] if like_texts else None) or next(companions, "self")
         reference = corpus
-        if source not in (None, "self") and corpus.settings:
+        if source != "self" and corpus.settings:
             known, language = DATA_SETS.get(source), corpus.settings.language
             if known and known.language != language:
                 raise InputError(

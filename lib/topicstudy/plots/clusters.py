@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 
 from .style import (
     BLUE,
-    COLOURS,
     GREY,
     INK,
     ORANGE,
@@ -24,31 +23,21 @@ from .style import (
     plain,
 )
 
+_MEASURES = {
+    "dbcv": "DBCV",
+    "topics": "Topics",
+    "outliers": "Outlier share",
+    "npmi": "NPMI",
+    "stability": "Stability",
+    "ami": "AMI with the labels",
+}
+_NAMED_TOPICS = 40  # on a map
 _BARE = {"showticklabels": False, "ticks": "", "showgrid": False, "mirror": True, "linecolor": GREY}
 
 
 def _paths(*corners: Any) -> np.ndarray:
     """Many short lines as one trace."""
     return np.column_stack([*corners, np.full(len(corners[0]), np.nan)]).ravel()
-
-
-def _dots(series: int, size: float) -> dict[str, Any]:
-    return {
-        "color": COLOURS[series % len(COLOURS)],
-        "symbol": SYMBOLS[series % len(SYMBOLS)],
-        "size": size,
-        "opacity": 0.75,
-    }
-
-
-def _ring(series: int) -> dict[str, Any]:
-    """Open marks of different sizes, which stay visible when they coincide."""
-    return {
-        "color": COLOURS[series],
-        "symbol": f"{SYMBOLS[series]}-open",
-        "size": 11 + 5 * series,
-        "line_width": 2,
-    }
 
 
 def spanning_tree(table: pd.DataFrame) -> go.Figure:
@@ -141,124 +130,79 @@ def maps(table: pd.DataFrame) -> go.Figure:
 
 
 def grid(table: pd.DataFrame) -> go.Figure:
-    measures = {
-        "dbcv": "DBCV",
-        "topics": "Topics",
-        "outliers": "Outlier share",
-        "npmi": "NPMI",
-        "stability": "Stability",
-        "ami": "AMI with the labels",
-    }
-    measures = {name: title for name, title in measures.items() if table[name].notna().any()}
+    measures = {name: title for name, title in _MEASURES.items() if table[name].notna().any()}
     figure = panels(list(measures.values()), columns=3, height=640)
+    cells = table.set_index(["min_cluster_size", "min_samples"])
+    y, x = np.argwhere(cells["chosen"].unstack().to_numpy())[0]
+    frame = {
+        "x0": x - 0.5,
+        "x1": x + 0.5,
+        "y0": y - 0.5,
+        "y1": y + 0.5,
+        "line": {"color": ORANGE, "width": 3},
+    }
+    tiles = {
+        "texttemplate": "%{text}",
+        "colorscale": ["white", SKY],
+        "showscale": False,
+        "xgap": 1,
+        "ygap": 1,
+    }
     for name, place in zip(measures, places(3), strict=False):
-        values = table.assign(value=table[name].where(table["ineligible"] == ""))
-        wide = values.pivot(index="min_cluster_size", columns="min_samples", values="value")
-        text = wide.map(
-            lambda value, digits=0 if name == "topics" else 2: (
-                "–" if np.isnan(value) else f"{value:.{digits}f}"
-            )
-        )
-        figure.add_heatmap(
-            z=wide,
-            text=text,
-            texttemplate="%{text}",
-            colorscale=["white", SKY],
-            showscale=False,
-            xgap=1,
-            ygap=1,
-            name=name,
-            **place,
-        )
-        for row in table[table["chosen"]].itertuples():
-            x, y = wide.columns.get_loc(row.min_samples), wide.index.get_loc(row.min_cluster_size)
-            figure.add_shape(
-                type="rect",
-                x0=x - 0.5,
-                x1=x + 0.5,
-                y0=y - 0.5,
-                y1=y + 0.5,
-                line={"color": ORANGE, "width": 3},
-                fillcolor="rgba(0,0,0,0)",
-                opacity=1,
-                **place,
-            )
-    figure.update_xaxes(
-        title="min_samples",
-        tickvals=list(range(wide.shape[1])),
-        ticktext=wide.columns,
-        showline=False,
-        ticks="",
-    )
-    figure.update_yaxes(
-        tickvals=list(range(len(wide))), ticktext=wide.index, showgrid=False, showline=False, ticks=""
-    )
+        wide = cells[name].where(cells["ineligible"] == "").unstack()
+        text = wide.map(("{:.0f}" if name == "topics" else "{:.2f}").format).replace("nan", "–")
+        figure.add_heatmap(z=wide, text=text, name=name, **tiles, **place)
+        figure.add_shape(type="rect", fillcolor="rgba(0,0,0,0)", opacity=1, **frame, **place)
+    axis = {"showline": False, "ticks": "", "showgrid": False}
+    figure.update_xaxes(axis, title="min_samples", tickvals=list(range(wide.shape[1])), ticktext=wide.columns)
+    figure.update_yaxes(axis, tickvals=list(range(len(wide))), ticktext=wide.index)
     return figure.update_yaxes(title="min_cluster_size", col=1)
 
 
 def scores(table: pd.DataFrame) -> go.Figure:
-    measures = {"dbcv": "DBCV"} | (
-        {"ami": "AMI with the labels"} if table["ami"].notna().any() else {"outliers": "Outlier share"}
+    measures = ["dbcv", "ami" if table["ami"].notna().any() else "outliers"]
+    values = (
+        table[table["topics"] > 1].melt(["solution", "topics"], measures).replace({"variable": _MEASURES})
     )
-    figure, table = panels(list(measures.values())), table[table["topics"] > 1]
-    for column, name in enumerate(measures, 1):
-        for series, (solution, rows) in enumerate(table.groupby("solution", sort=False)):
-            marker = {"color": GREY, "size": 4, "opacity": 0.4} if series == 0 else _ring(series - 1)
-            hover = [f"{share:.0%} outliers" for share in rows["outliers"]]
-            figure.add_scatter(
-                x=rows["topics"],
-                y=rows[name],
-                mode="markers",
-                marker=marker,
-                name=solution,
-                text=hover,
-                showlegend=column == 1,
-                row=1,
-                col=column,
-            )
-    return figure.update_xaxes(title="Topics", **log_axis([2, 5, 10, 20, 50, 100, 200, 500])).update_layout(
-        showlegend=True
+    figure = express(
+        px.scatter,
+        values,
+        x="topics",
+        y="value",
+        color="solution",
+        facet_col="variable",
+        facet_col_spacing=0.07,
     )
+    runs, *marked = values["solution"].map(plain).unique()
+    figure.update_traces(marker={"color": GREY, "size": 4, "opacity": 0.4}, selector={"name": runs})
+    for number, name in enumerate(marked):  # open marks of different sizes stay visible when they coincide
+        ring = {"symbol": f"{SYMBOLS[number]}-open", "size": 11 + 5 * number, "line_width": 2}
+        figure.update_traces(marker=ring, selector={"name": name})
+    figure.update_yaxes(title=None, matches=None, showticklabels=True)
+    return figure.update_xaxes(title="Topics", **log_axis([2, 5, 10, 20, 50, 100, 200, 500]))
 
 
 def document_map(table: pd.DataFrame) -> go.Figure:
-    figure = panels(height=max(620, 150 + 20 * min(table["topic"].nunique(), 41)))
-    for topic, rows in table.groupby("topic"):
-        marker = {"color": "#C8C8C8", "size": 4} if topic < 0 else _dots(topic, 6)
-        name = (
-            f"outliers ({len(rows) / len(table):.0%})"
-            if topic < 0
-            else plain(f"{topic} {rows['name'].iloc[0]}", 34)
-        )
-        figure.add_scatter(
-            x=rows["x"],
-            y=rows["y"],
-            mode="markers",
-            marker=marker,
-            name=name,
-            text=rows["id"].map(plain),
-            showlegend=bool(topic < 40),
-        )
-        if 0 <= topic < 40:
-            figure.add_annotation(
-                x=rows["x"].median(),
-                y=rows["y"].median(),
-                text=f"<b>{topic}</b>",
-                yshift=12,
-                bgcolor="rgba(255,255,255,0.75)",
-            )
-    legend = {
-        "orientation": "v",
-        "x": 1.01,
-        "xanchor": "left",
-        "y": 1,
-        "yref": "paper",
-        "yanchor": "top",
-        "font_size": 12,
-        "itemsizing": "constant",
-    }
+    outliers = f"outliers ({(table['topic'] < 0).mean():.0%})"
+    legend = (table["topic"].astype(str) + " " + table["name"].str[:32]).where(table["topic"] >= 0, outliers)
+    shown = table.assign(legend=legend.where(table["topic"] < _NAMED_TOPICS, "smaller topics")).sort_values(
+        "topic"
+    )
+    marks = {"color": "legend", "symbol": "legend", "symbol_sequence": SYMBOLS, "opacity": 0.75}
+    hover = {"hover_name": "id", "hover_data": {"x": False, "y": False, "legend": False, "name": True}}
+    height = max(620, 150 + 20 * shown["legend"].nunique())
+    figure = express(px.scatter, shown, x="x", y="y", height=height, render_mode="svg", **marks, **hover)
+    figure.update_traces(
+        marker={"color": "#C8C8C8", "size": 4, "symbol": "circle"}, selector={"name": outliers}
+    )
+    centres = table[table["topic"].between(0, _NAMED_TOPICS - 1)].groupby("topic")[["x", "y"]].median()
+    for topic, x, y in centres.itertuples():
+        figure.add_annotation(x=x, y=y, text=f"<b>{topic}</b>", yshift=12, bgcolor="rgba(255,255,255,0.75)")
+    figure.update_legends(
+        orientation="v", x=1.01, xanchor="left", y=1, yref="paper", yanchor="top", font_size=12
+    )
     return (
-        figure.update_xaxes(_BARE)
-        .update_yaxes(_BARE)
-        .update_layout(showlegend=True, legend=legend, margin={"l": 20, "b": 20})
+        figure.update_xaxes(_BARE, title=None)
+        .update_yaxes(_BARE, title=None)
+        .update_layout(margin={"l": 20, "b": 20})
     )

@@ -65,7 +65,7 @@ def save_section(
         sorted((record["sections"] | {number: section}).items(), key=lambda pair: int(pair[0]))
     )
     record["source"] = source or record.get("source")
-    write_text(folder / "run.json", json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+    write_text(folder / "run.json", json.dumps(record, indent=1, ensure_ascii=False, default=repr) + "\n")
     write_pages(record, folder)
 
 

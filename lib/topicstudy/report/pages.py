@@ -22,7 +22,7 @@ def _markdown(value: object) -> str:
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=select_autoescape(), trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters["md"] = _markdown
+_TEMPLATES.filters |= {"md": _markdown, "sentence": lambda title: title + "." * (title[-1:] not in ".?!")}
 _PARTS: Any = _TEMPLATES.get_template("parts.html").module
 
 

@@ -109,7 +109,7 @@ class Report:
         about = facts.get("subtitle", self.study.texts.name if self.study.texts else "")
         figure = titled(plot if isinstance(plot, go.Figure) else plot(table), entry["title"], about)
         entry |= {"height": figure.layout.height, "drawing": digest(figure.to_json())[:12]}
-        files = {f"{entry['stem']}.csv": partial(write_csv, table=table.copy())}
+        files: dict[str, Writer] = {f"{entry['stem']}.csv": partial(write_csv, table=table.copy())}
         figure.show(renderer="plotly_mimetype", config=CONFIG)
         self._keep(Item(entry, key_of(table), files, figure))
 

@@ -23,7 +23,7 @@ columns:
   share: [Share, "of all words in the corpus.", "%"]
   low: [Low]
   high: [High, "with Low, the ends of a 95% interval."]
-  npmi: [NPMI, "coherence. It is 0 if the ten likeliest words meet by chance in the reference texts, and 1 if they always stand together."]
+  npmi: [NPMI, "coherence, or how often the ten likeliest words stand together in the reference texts. Higher is better; pairs that never meet there pull it below 0."]
   coverage: [Coverage, "the share of those words that the reference has.", "%"]
   diversity: [Diversity, "the share of top words that no other topic repeats.", "%"]
   perplexity: [Perplexity, "the model's surprise at unseen text; lower is better."]
