@@ -1,0 +1,103 @@
+"""The many short LDA runs behind core topics, and the numbers of topics that suit a corpus."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..cache import Cache
+from ..parallel import Jobs, run_tasks
+from .kernels.expected import expected_counts
+
+SWEEPS = 50
+# Runs agree far better under priors that are heavier than MALLET's.
+ALPHA_PER_TOKEN = 0.2  # the α sum to this share of the mean document's length
+BETA = 0.1
+TRACE = 0.3  # smaller expected counts are not kept
+MOST_BELIEFS = 80_000_000  # pairs × topics; in a larger corpus each run reads its own sample of documents
+BYTES_PER_BELIEF = 6
+
+TRIED = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64)
+HIDDEN = 0.15  # of the tokens, which a trial must predict
+
+
+class Cell(NamedTuple):
+    topics: int
+    seed: int
+
+
+def fit_runs(
+    counts: sparse.csr_array, cells: Sequence[Cell], jobs: Jobs, cache: Cache | None
+) -> sparse.csr_array:
+    """The word counts of all the runs' topics, one run below the other."""
+    runs = _each(core_run, counts, cells, "Core topics", jobs, cache)
+    shapes = [(cell.topics, counts.shape[1]) for cell in cells]
+    blocks = [
+        sparse.csr_array((run["data"], run["indices"], run["indptr"]), shape)
+        for run, shape in zip(runs, shapes, strict=True)
+    ]
+    return sparse.vstack(blocks, format="csr")
+
+
+def try_topic_counts(counts: sparse.csr_array, jobs: Jobs, cache: Cache | None) -> pd.DataFrame:
+    """For each K, how much better than word frequencies it predicts hidden tokens, with a standard error.
+
+    The trials take no seed, so that everyone who has the corpus goes on with the same numbers of topics.
+    """
+    cells = [Cell(topics, 0) for topics in TRIED if topics <= max(counts.shape[0] // 2, TRIED[0])]
+    trials = _each(core_trial, counts, cells, "Trying numbers of topics", jobs, cache)
+    return pd.DataFrame(trials, [cell.topics for cell in cells])
+
+
+def core_run(counts: sparse.csr_array, cell: Cell) -> dict[str, np.ndarray]:
+    n_wk = _fit(_sample(counts, cell), cell)[1]
+    kept = sparse.csr_array(np.where(n_wk >= TRACE, n_wk, 0).T)
+    return {"data": kept.data, "indices": kept.indices, "indptr": kept.indptr}
+
+
+def core_trial(counts: sparse.csr_array, cell: Cell) -> dict[str, float]:
+    counts = _sample(counts, Cell(TRIED[-1], cell.seed))  # the same documents for every K
+    hidden = counts.copy()
+    hidden.data = np.random.default_rng(cell.seed).binomial(counts.data, HIDDEN)
+    hidden.eliminate_zeros()
+    if not hidden.nnz:
+        return {"gain": 0.0, "error": 0.0}
+    seen = counts - hidden
+    n_dk, n_wk = _fit(seen, cell)
+    theta, phi, usual = n_dk + _alpha_sum(seen) / cell.topics, n_wk + BETA, seen.sum(axis=0) + BETA
+    theta, phi, usual = theta / theta.sum(axis=1, keepdims=True), phi / phi.sum(axis=0), usual / usual.sum()
+    documents, words = hidden.nonzero()
+    gains = np.repeat(np.log(np.einsum("ik,ik->i", theta[documents], phi[words]) / usual[words]), hidden.data)
+    return {"gain": float(gains.mean()), "error": float(gains.std() / np.sqrt(len(gains)))}
+
+
+def _alpha_sum(counts: sparse.csr_array) -> float:
+    return ALPHA_PER_TOKEN * max(counts.sum() / counts.shape[0], 1)
+
+
+def _fit(counts: sparse.csr_array, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
+    return expected_counts(counts, *cell, alpha_sum=_alpha_sum(counts), beta=BETA, sweeps=SWEEPS)
+
+
+def _sample(counts: sparse.csr_array, cell: Cell) -> sparse.csr_array:
+    """The documents in a random order, and as many of them as memory allows."""
+    order = np.random.default_rng(cell).permutation(counts.shape[0])
+    beliefs = np.cumsum(np.diff(counts.indptr)[order], dtype=np.int64) * cell.topics
+    return counts[order[: max(np.searchsorted(beliefs, MOST_BELIEFS), 1)]]
+
+
+def _each(
+    function: Callable[[sparse.csr_array, Cell], Any],
+    counts: sparse.csr_array,
+    cells: Sequence[Cell],
+    description: str,
+    jobs: Jobs,
+    cache: Cache | None,
+) -> list[Any]:
+    memory = BYTES_PER_BELIEF * min(counts.nnz * max(cells).topics, MOST_BELIEFS)
+    if cache:
+        return cache.map(function, counts, cells, jobs=jobs, description=description, task_bytes=memory)
+    done = dict(run_tasks(function, counts, cells, jobs=jobs, description=description, task_bytes=memory))
+    return [done[index] for index in range(len(cells))]
