@@ -15,7 +15,7 @@ from ..parallel import Jobs
 from .core_runs import SWEEPS, Cell, fit_runs, try_topic_counts
 from .inference import dirichlet_shares
 from .model import TopicModel, check_fit
-from .pooling import members, presence, profiles, recurring_groups, strays, typicality
+from .pooling import members, pool
 
 KIND = "core topics"
 GRANULARITIES = {"broad": 0.4, "medium": 1.0, "fine": 2.0}  # multiples of the K that suits the corpus
@@ -71,7 +71,7 @@ def fit_core_topics(
     middle = GRANULARITIES[granularity] * _suitable_topics(counts, jobs, cache)
     ladder = [max(round(middle * rung), 2) for rung in RUNGS]
     cells = [Cell(ladder[run % len(ladder)], int(seed) * RUNS + run) for run in range(RUNS)]
-    model = _pool(corpus, linking, fit_runs(counts, cells, jobs, cache), [cell.topics for cell in cells])
+    model = _pooled_model(corpus, linking, fit_runs(counts, cells, jobs, cache), np.resize(ladder, RUNS))
     settings = {"seed": int(seed), "granularity": granularity, "topic_counts": sorted(set(ladder))}
     model = replace(model, settings=settings | {"topics": model.topics, "runs": RUNS, "sweeps": SWEEPS})
     return (cache.write("core", key, model) if cache else model).tied_to(corpus)
@@ -97,26 +97,24 @@ def _suitable_topics(counts: sparse.csr_array, jobs: Jobs, cache: Cache | None) 
     return int((gain >= ENOUGH * gain.max()).idxmax())
 
 
-def _pool(corpus: Corpus, linking: np.ndarray, topics: sparse.csr_array, sizes: list[int]) -> TopicModel:
+def _pooled_model(
+    corpus: Corpus, linking: np.ndarray, topics: sparse.csr_array, sizes: np.ndarray
+) -> TopicModel:
     """topics: those of all runs, over the linking words. sizes: each run's number of topics."""
     counts, run = corpus.counts[:, linking], np.repeat(np.arange(len(sizes)), sizes)
-    vectors = profiles(topics, counts.sum(axis=0))
-    group = recurring_groups(vectors, run, RECURRING)
-    found = group.max() + 1
-    if not found:
+    pooled = pool(topics, run, counts, RECURRING)
+    if pooled is None:
         raise NoCoreTopics(f"no topic came back in {RECURRING:.0%} of {len(sizes)} runs")
-    present = presence(group, found, run)
-    means = (typicality(vectors, group) @ topics).toarray()
-    word_weights = _all_words(corpus, linking, means)
+    word_weights = _all_words(corpus, linking, pooled.word_counts)
     doc_weights = _tokens(corpus.counts, word_weights)
-
-    uncovered = np.average(strays(vectors, group), weights=topics.sum(axis=1))
     order = np.argsort(-doc_weights.sum(axis=0), kind="stable")
+    present, found = pooled.present[order], len(order)
+
     shares = np.zeros((KEPT_RUNS, len(corpus), found), np.uint8)
     for number in range(KEPT_RUNS):
         own = normalize(_tokens(counts, topics[run == number].toarray()), "l1")
-        shares[number] = np.rint(SHARE_STEPS * own @ members(group[run == number], found)[order].T)
-    details = {"uncovered": np.array(uncovered), "run_shares": shares, "in_run": present[order, :KEPT_RUNS].T}
+        shares[number] = np.rint(SHARE_STEPS * own @ members(pooled.group[run == number], found)[order].T)
+    of_runs = {"run_shares": shares, "in_run": present[:, :KEPT_RUNS].T}
     return TopicModel(
         kind=KIND,
         vocabulary=corpus.vocabulary,
@@ -125,7 +123,7 @@ def _pool(corpus: Corpus, linking: np.ndarray, topics: sparse.csr_array, sizes: 
         doc_weights=_without_traces(doc_weights[:, order]),
         alpha=np.full(found, ALPHA_SUM / found),
         beta=BETA,
-        details=details | _recurrence(present[order], np.array(sizes)),
+        details=_recurrence(present, sizes) | of_runs | {"uncovered": np.array(pooled.uncovered)},
     )
 
 

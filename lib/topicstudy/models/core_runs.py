@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from ..cache import Cache
 from ..parallel import Jobs, run_tasks
@@ -65,20 +66,17 @@ def core_trial(counts: sparse.csr_array, cell: Cell) -> dict[str, float]:
     if not hidden.nnz:
         return {"gain": 0.0, "error": 0.0}
     seen = counts - hidden
-    n_dk, n_wk = _fit(seen, cell)
-    theta, phi, usual = n_dk + _alpha_sum(seen) / cell.topics, n_wk + BETA, seen.sum(axis=0) + BETA
-    theta, phi, usual = theta / theta.sum(axis=1, keepdims=True), phi / phi.sum(axis=0), usual / usual.sum()
+    theta, n_wk = _fit(seen, cell)
+    phi = normalize(n_wk + BETA, "l1", axis=0)
+    usual = (seen.sum(axis=0) + BETA) / (seen.sum() + BETA * seen.shape[1])
     documents, words = hidden.nonzero()
     gains = np.repeat(np.log(np.einsum("ik,ik->i", theta[documents], phi[words]) / usual[words]), hidden.data)
     return {"gain": float(gains.mean()), "error": float(gains.std() / np.sqrt(len(gains)))}
 
 
-def _alpha_sum(counts: sparse.csr_array) -> float:
-    return ALPHA_PER_TOKEN * max(counts.sum() / counts.shape[0], 1)
-
-
 def _fit(counts: sparse.csr_array, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
-    return expected_counts(counts, *cell, alpha_sum=_alpha_sum(counts), beta=BETA, sweeps=SWEEPS)
+    alpha_sum = ALPHA_PER_TOKEN * max(counts.sum() / counts.shape[0], 1)
+    return expected_counts(counts, *cell, alpha_sum=alpha_sum, beta=BETA, sweeps=SWEEPS)
 
 
 def _sample(counts: sparse.csr_array, cell: Cell) -> sparse.csr_array:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 from scipy import sparse
+from scipy.special import digamma
 
 from ...parallel import steps
 from ..inference import rows_of
@@ -16,6 +17,8 @@ from .simd import WIDTH, aligned_zeros, at_most, fill, kernel, load, prefetch, s
 
 HEAD_START = 0.2  # of each document's weight goes to one random topic at first
 STRIDE = 1.6  # each belief overshoots its new value (over-relaxation), which saves sweeps
+REFIT_EVERY = 4  # sweeps between fits of the α
+REFIT_DOCUMENTS = 1000  # about so many are enough for that
 AHEAD = 4  # pairs to prefetch
 
 
@@ -30,7 +33,10 @@ class Beliefs(NamedTuple):
 def expected_counts(
     counts: sparse.csr_array, topics: int, seed: int, *, alpha_sum: float, beta: float, sweeps: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The expected tokens of each topic in each document (D, K) and in each word (V, K)."""
+    """θ (D, K), and each word's expected tokens in each topic (V, K).
+
+    The α keep their sum but follow the topics' sizes. Equal ones would cut large topics into pieces.
+    """
     documents, words = counts.shape
     padded = -(-topics // WIDTH) * WIDTH
     start = np.zeros((documents, padded), np.float32)
@@ -45,17 +51,27 @@ def expected_counts(
     n_dk[:] = start * counts.sum(axis=1)[:, None]
     n_wk[:] = counts.T @ start
 
-    pairs = rows_of(counts)
-    for _ in steps("Runs", sweeps):
+    pairs, alpha = rows_of(counts), np.full(padded, alpha_sum / topics, np.float32)
+    some_documents = n_dk[:: max(documents // REFIT_DOCUMENTS, 1), :topics]
+    for sweep in steps("Runs", sweeps):
         n_k = n_dk.sum(axis=0, dtype=float) + beta * words
         n_k[topics:] = np.inf  # so the padding gets no weight
-        _sweep(pairs, beliefs, n_k, np.float32(alpha_sum / topics), np.float32(beta))
-    return n_dk[:, :topics].clip(min=0), n_wk[:, :topics].clip(min=0)
+        _sweep(pairs, beliefs, n_k, alpha, np.float32(beta))
+        if sweep % REFIT_EVERY == REFIT_EVERY - 1:
+            alpha[:topics] = alpha_sum * _prevalence(some_documents, alpha[:topics])
+    theta = n_dk[:, :topics].clip(min=0) + alpha[:topics]
+    return theta / theta.sum(axis=1, keepdims=True), n_wk[:, :topics].clip(min=0)
+
+
+def _prevalence(n_dk: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """Each topic's part of the α's sum, by a step of Minka's fixed point."""
+    weights = alpha * (digamma(n_dk.clip(min=0) + alpha) - digamma(alpha)).sum(axis=0, dtype=float) + 1
+    return weights / weights.sum()
 
 
 @kernel
 def _sweep(
-    pairs: tuple[np.ndarray, ...], beliefs: Beliefs, n_k: np.ndarray, alpha: float, beta: float
+    pairs: tuple[np.ndarray, ...], beliefs: Beliefs, n_k: np.ndarray, alpha: np.ndarray, beta: float
 ) -> None:
     """n_k includes Vβ. One document moves it so little that it is brought up to date only between them."""
     starts, words, counts = pairs
@@ -74,7 +90,7 @@ def _sweep(
                 prefetch(n_wk, coming + k)
                 # Both factors are negated, so that at_most can keep rounding from taking a count below zero.
                 own = load(of_pair, pair + k)
-                in_document = at_most(own - load(n_dk, document + k), 0.0) - alpha
+                in_document = at_most(own - load(n_dk, document + k), 0.0) - load(alpha, k)
                 in_word = at_most(own - load(n_wk, word + k), 0.0) - beta
                 weight = in_document * (in_word * load(inverse, k))
                 store(weights, k, weight)
