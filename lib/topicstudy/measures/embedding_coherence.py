@@ -21,7 +21,9 @@ def embedding_coherence(word_lists: Iterable[Sequence[str]], *, model: str = DEF
     """
     given = list(word_lists)
     if any(isinstance(words, str) for words in given):
-        raise InputError("embedding_coherence takes a list of words for each topic, as model.keywords() gives.")
+        raise InputError(
+            "embedding_coherence takes a list of words for each topic, as model.keywords() gives."
+        )
     lists = [list(dict.fromkeys(word.replace("_", " ") for word in words)) for words in given]
     row = {word: number for number, word in enumerate({word for words in lists for word in words})}
     scores = np.full(len(lists), np.nan)

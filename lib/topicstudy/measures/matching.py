@@ -7,11 +7,13 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import normalize
 
 from ..models.model import TopicModel
 
 MAJORITY = 0.5
 SAME = 0.75  # cosine of word counts; a topic and its even blend with another reach only 0.71
+REPLICATES = 0.9  # cosine from which a reader would hardly tell two topics apart
 
 
 def similarity(a: TopicModel, b: TopicModel) -> np.ndarray:
@@ -32,6 +34,12 @@ def recurrence(models: Sequence[TopicModel]) -> tuple[np.ndarray, np.ndarray]:
     return (matched >= SAME).sum(axis=1) / others, np.nansum(matched, axis=1) / others
 
 
+def replication(a: TopicModel, b: TopicModel) -> np.ndarray:
+    """The cosines of two models' topics when paired one to one, best first. Unpaired topics are left out."""
+    cosines = cosine_similarity(a.topic_word, b.topic_word)
+    return np.sort(cosines[linear_sum_assignment(cosines, maximize=True)])[::-1]
+
+
 def copy_of(model: TopicModel) -> np.ndarray:
     """For each topic, a larger topic of the same model that it repeats, or -1."""
     rank = np.argsort(np.argsort(-model.topic_shares, kind="stable"))
@@ -39,11 +47,16 @@ def copy_of(model: TopicModel) -> np.ndarray:
     return np.where(cosines.max(axis=1) >= SAME, cosines.argmax(axis=1), -1)
 
 
-def largest_source(model: TopicModel, sources: Sequence[str] | np.ndarray) -> np.ndarray:
-    """The share of each topic's tokens that its main source (a document, a work) supplies."""
-    number = np.unique(sources, return_inverse=True)[1]
+def sources(model: TopicModel, names: Sequence[str] | np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
+    """The distinct sources (documents, works), and the share of each topic's tokens that each supplies."""
+    distinct, number = np.unique(names, return_inverse=True)
     mass = sparse.csr_array((np.ones(len(number)), (number, np.arange(len(number))))) @ model.doc_weights
-    return mass.max(axis=0).toarray() / np.maximum(mass.sum(axis=0), 1e-300)
+    return distinct, normalize(mass, "l1", axis=0)
+
+
+def largest_source(model: TopicModel, names: Sequence[str] | np.ndarray) -> np.ndarray:
+    """The share of each topic's tokens that its main source supplies."""
+    return sources(model, names)[1].max(axis=0).toarray()
 
 
 def shared_tokens(a: TopicModel, b: TopicModel) -> np.ndarray:
