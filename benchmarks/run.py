@@ -25,13 +25,17 @@ BENCHMARKS = {
 }
 
 
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() or abs(value) >= 1000 else f"{value:.3g}"
+    return str(value)
+
+
 def main(names: list[str]) -> None:
     if unknown := set(names) - BENCHMARKS.keys():
         sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
     os.environ |= {"RAYON_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
     from threadpoolctl import threadpool_limits
-
-    from topicstudy.report.tables import cell
 
     for name in names or BENCHMARKS:
         module, page = BENCHMARKS[name]
