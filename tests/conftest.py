@@ -24,16 +24,20 @@ def chromium():
     )
 
 
-@pytest.fixture
-def page(chromium):
-    """A page in an offline browser. The test fails if it asks for the network or has a script error."""
+@pytest.fixture(scope="module")
+def browser(chromium):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page, faults = browser.new_context(offline=True).new_page(), []
-        page.on("request", lambda r: r.url.startswith(("file:", "blob:", "data:")) or faults.append(r.url))
-        page.on("pageerror", lambda error: faults.append(error))
-        yield page
-        browser.close()
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A laptop's window, offline. The test fails if it asks for the network or has a script error."""
+    with browser.new_context(offline=True, viewport={"width": 1366, "height": 650}) as context:
+        faults = []
+        context.on("request", lambda r: r.url.startswith(("file:", "blob:", "data:")) or faults.append(r.url))
+        context.on("weberror", lambda error: faults.append(error.error))
+        yield context.new_page()
     assert faults == []

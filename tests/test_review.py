@@ -1,46 +1,189 @@
+"""Sheets, agreement, settling and names."""
+
+import shutil
+import subprocess
 from dataclasses import replace
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from scipy import sparse
 from scipy.spatial.distance import jensenshannon, pdist
 
 import topicstudy as ts
-from planted import planted
-from topicstudy.cli import main
-from topicstudy.review import agreement, hints, sheets, viewer
-from topicstudy.review.selection import returned_sheets
-
-BOOK = sheets.read_codebook()
-HOSTILE = ["</script><img src=x onerror=alert(1)>", "=cmd|calc", "<!--<script>"]
+from coders import BOOK, FIRST_RELEASE, HOSTILE, by_hand, coded, codes_in, fitted, hand_in
+from topicstudy import review
+from topicstudy.review import sheets, viewer
+from topicstudy.review.names import names
 
 
-@pytest.fixture(scope="module")
-def fitted():
-    corpus, _ = planted(6, documents=120)
-    return ts.fit_lda(corpus, topics=6, sweeps=100), corpus
+@pytest.fixture
+def model():
+    return fitted()[0]
 
 
-def by_hand(counts, words):
-    """A model with one document for each topic."""
-    corpus = ts.Corpus.from_tokens([np.repeat(words, row) for row in counts])
-    documents = sparse.csr_array(np.diag(np.sum(counts, axis=1)))
-    return (
-        ts.TopicModel(
-            "LDA", words, corpus.ids, sparse.csr_array(counts), documents, np.full(len(counts), 0.1), 0.01
-        ),
-        corpus,
+def test_sheets_come_back_as_people_save_them(model, tmp_path):
+    first = coded(
+        model, ["good", "good", "random", "skewed", "", "general words"], name=["Sää", "=x", *[""] * 4]
     )
+    sheets.write_workbook(tmp_path / "first.xlsx", first, BOOK)
+    typed = [" Good", "laadukas", "RELATED", "skewed", "good", "General-words"]
+    second = coded(model, typed, name=["sää", "other", *[""] * 4], coder=["second", *[""] * 5])
+    second.iloc[::-1].rename(columns=str.title).to_csv(
+        tmp_path / "x.csv", sep=";", encoding="cp1252", index=False
+    )
+    codes = codes_in(tmp_path, model)
+    assert set(codes["coder"]) == {"first", "second"}
+    assert "=x" in set(codes["name"])
+    final = review.settled(codes)
+    assert final["class"].tolist() == ["good", "good", "unsettled", "skewed", "unsettled", "general words"]
+    assert final["name"].tolist() == ["Sää", *[""] * 5]
+    assert review.confusion(codes).set_index("class").loc["random", "related"] == 1
+    assert review.class_shares(final, [model]).set_index("class")["share"]["good"] == 2 / 6
 
 
-def coded(model, classes, **columns):
-    return sheets.blank_sheet(model).sort_values("topic").assign(**{"class": classes}, **columns)
+@pytest.mark.parametrize("kind", ["xlsx", "ods", "csv"])
+def test_a_sheet_that_libreoffice_saved_reads_back_whole(tmp_path, kind):
+    office = shutil.which("soffice") or pytest.skip("needs LibreOffice on the PATH")
+    model, _ = by_hand([[1, 5, 0], [0, 0, 9], [7, 0, 0]], ["Fußball", "=päivä", "1990"])
+    given = {"name": ["=Sää; 1", "007", "1/2"], "notes": ["two\nlines", '"quoted"', ""]}
+    sheets.write_workbook(tmp_path / "one.xlsx", coded(model, "good", **given), BOOK)
+    command = [office, f"-env:UserInstallation={(tmp_path.parent / 'office').as_uri()}", "--headless"]
+    subprocess.run(
+        [*command, "--convert-to", kind, "--outdir", "saved", "one.xlsx"], cwd=tmp_path, check=True
+    )
+    assert codes_in(tmp_path / "saved", model)[list(given)].to_dict("list") == given
 
 
-def codes_in(folder, model):
-    return sheets.check_codes(sheets.read_sheets(folder), [model], BOOK)
+def test_a_sorted_column_is_noticed_in_any_script(tmp_path):
+    model, _ = by_hand([[5, 1, 0, 0], [0, 0, 5, 1]], ["война", "мир", "школа", "дети"])
+    hand_in(tmp_path, model, "one", "good", topic=[1, 0])
+    with pytest.raises(ts.InputError, match="sorted without"):
+        codes_in(tmp_path, model)
+
+
+def test_two_versions_of_a_sheet_may_add_to_each_other_but_not_contradict(model, tmp_path):
+    hand_in(tmp_path, model, "x", "good", notes="first thought")
+    hand_in(tmp_path, model, "x (1)", "good", name="Later", notes="second thought")
+    codes = codes_in(tmp_path, model)
+    assert codes["name"].tolist() == ["Later"] * 6
+    assert codes["notes"].str.count("thought").eq(2).all()
+    hand_in(tmp_path, model, "x (2)", "random")
+    with pytest.raises(ts.InputError, match="differently"):
+        codes_in(tmp_path, model)
+
+
+def settle(folder, model, **answers):
+    """One round, as the manual describes it. Returns what was open before."""
+    sheet = review.disagreements(codes_in(folder, model), [model])
+    filled = {field: sheet["topic"].map(own).fillna("") for field, own in answers.items()}
+    sheets.write_workbook(folder / review.next_round(folder), sheet.assign(**filled), BOOK)
+    return sheet.set_index("topic")
+
+
+def test_settling_takes_rounds_and_half_an_answer_leaves_the_other_half_open(model, tmp_path):
+    hand_in(tmp_path, model, "one", "good", name=["A", "B", "C", "D", "", ""], notes=["odd word", *[""] * 5])
+    hand_in(tmp_path, model, "two", ["random"] * 2 + ["good"] * 4, name=["a2", "b2", "", "d", "", ""])
+    before = review.agreement(codes_in(tmp_path, model), [model])
+
+    first = settle(tmp_path, model, **{"class": {0: "related"}, "name": {1: "Both"}})
+    assert first["to_settle"].to_dict() == {0: "class and name", 1: "class and name", 2: "name"}
+    assert "one: good “A” (odd word)" in first["views"][0]
+    assert names(model, tmp_path)[1:4] == ["Both", " ".join(model.keywords(3)[2]), "D"]
+
+    second = settle(tmp_path, model, **{"class": {1: "good"}, "name": {0: "First"}})
+    assert second["to_settle"].to_dict() == {0: "name", 1: "class", 2: "name"}
+    assert "agreed: related" in second["views"][0]
+    assert settle(tmp_path, model, name={2: "C"}).index.tolist() == [2]
+
+    codes = codes_in(tmp_path, model)
+    final = review.settled(codes)
+    assert final["class"].tolist() == ["related", *["good"] * 5]
+    assert final["name"].tolist() == ["First", "Both", "C", "D", "", ""]
+    assert final["notes"][0] == "one: odd word"
+    assert review.disagreements(codes, [model]).empty
+    pd.testing.assert_frame_equal(review.agreement(codes, [model]), before)
+
+
+@pytest.mark.parametrize("coders", [1, 2, 3, 4])
+def test_only_most_of_a_models_coders_settle(model, tmp_path, coders):
+    given = np.random.default_rng(coders).choice(["good", "good", "random", ""], (coders, 6))
+    for n, classes in enumerate(given):
+        hand_in(tmp_path, model, f"coder {n}", classes, notes="read")
+    expected = [
+        next((c for c in own if c and own.count(c) > coders / 2), "unsettled" if any(own) else "")
+        for own in given.T.tolist()
+    ]
+    assert review.settled(codes_in(tmp_path, model))["class"].tolist() == expected
+
+
+@pytest.mark.parametrize("file_name", ["{coder} {stem}", "{stem}_{coder}", "{coder}, model {topics}"])
+def test_two_people_with_two_models_are_two_coders(tmp_path, file_name):
+    models = [fitted(6)[0], fitted(4)[0]]
+    for model in models:
+        for n, coder in enumerate(["one", "two"]):
+            classes = ["random"] * (n + 1) + ["good"] * (model.topics - n - 1)
+            name = file_name.format(coder=coder, stem=sheets.file_stem(model), topics=model.topics)
+            hand_in(tmp_path, model, name, classes)
+    measured = review.agreement(codes_in(tmp_path, *models), models)
+    assert set(measured["coders"]) == {2}
+    assert measured.iloc[-1][["model", "topics"]].tolist() == ["all models", 10]
+
+
+def test_two_models_of_one_size_have_different_names():
+    assert sheets.model_name(fitted(seed=0)[0]) != sheets.model_name(fitted(seed=1)[0])
+
+
+def test_the_first_releases_sheets_open_whole():
+    model = ts.load_model(next(FIRST_RELEASE.glob("models/*.zip")))
+    codes = codes_in(FIRST_RELEASE, model)
+    assert codes.groupby("coder").size().to_dict() == {"Coder Ä": 3, "agreed": 1, "second": 4}
+    assert "two\nlines" in set(codes["notes"])
+    assert review.settled(codes)["class"].tolist() == ["general words", "related", "good", "unsettled"]
+    assert names(model, FIRST_RELEASE)[:3:2] == ["common words", '=Sää, "1"']
+    assert sheets.file_stem(model) == "lda-4-mbacbec528785"
+
+
+def keep(folder, model, labels):
+    model.save(folder / "models" / f"{sheets.model_id(model)}.zip")
+    hand_in(folder, model, f"one {sheets.file_stem(model)}", "good", name=labels)
+
+
+def test_a_name_passes_to_the_same_topic_after_a_change_of_stop_words(tmp_path):
+    earlier, corpus = fitted()
+    keep(tmp_path, earlier, list("ABCDEF"))
+    stopped = [words[0] for words in earlier.top_words(1)]
+    model = ts.fit_lda(corpus.keep_words(~np.isin(corpus.vocabulary, stopped)), topics=6, sweeps=100, seed=3)
+    same = np.corrcoef(model.doc_topic.T, earlier.doc_topic.T)[:6, 6:].argmax(axis=1)
+    assert names(model, tmp_path) == [f"{'ABCDEF'[k]} (inherited)" for k in same]
+    assert set(codes_in(tmp_path, model, earlier)["model"]) == {sheets.model_id(earlier)}
+    keep(tmp_path, model, ["Own", *[""] * 5])
+    assert names(model, tmp_path)[:2] == ["Own", f"{'ABCDEF'[same[1]]} (inherited)"]
+
+
+def test_no_name_passes_to_a_blend_a_half_or_a_topic_that_shares_one_heavy_word(tmp_path):
+    theme = np.kron(np.eye(7, dtype=int), np.full(10, 20))
+    heavy = np.eye(70, dtype=int)[69] * 900
+    words = [f"w{n}" for n in range(70)]
+    keep(
+        tmp_path, by_hand([theme[0], theme[1], theme[2] + theme[3], theme[4] + heavy], words)[0], list("ABCD")
+    )
+    model, _ = by_hand([theme[0] + theme[1], theme[2], theme[3], theme[5] + heavy], words)
+    assert names(model, tmp_path) == [" ".join(own) for own in model.keywords(3)]
+    strange = replace(model, vocabulary=[f"other{n}" for n in range(70)])
+    assert names(strange, tmp_path) == [" ".join(own) for own in strange.keywords(3)]
+
+
+def test_a_malformed_sheet_costs_the_names_one_line_and_makes_no_majority(model, tmp_path, capsys):
+    hand_in(tmp_path, model, "one", "a class of their own", name=list("ABCDEF"))
+    hand_in(tmp_path, model, "two", "good", name=["A", *[""] * 5])
+    hand_in(tmp_path, model, "three", "good", name="X", topic=range(5, -1, -1))
+    (tmp_path / "empty.csv").write_text("")
+    (tmp_path / "broken.xlsx").write_text("not a workbook")
+    assert names(model, tmp_path)[:2] == ["A", " ".join(model.keywords(3)[1])]
+    (tmp_path / "two.csv").unlink()
+    assert capsys.readouterr().err.count("\n") == 1
+    assert "A" not in names(model, tmp_path)
 
 
 def measure(model, ratings):
@@ -50,17 +193,17 @@ def measure(model, ratings):
         for topic, value in enumerate(own)
         if value
     ]
-    table = agreement.agreement(pd.DataFrame(rows, columns=["model", "topic", "coder", "class"]), [model])
+    table = review.agreement(pd.DataFrame(rows, columns=["model", "topic", "coder", "class"]), [model])
     assert (table["low"] < table["value"]).all() and (table["value"] < table["high"]).all()
     return dict(zip(table["measure"], table["value"], strict=True))
 
 
-def test_agreement_matches_worked_examples(fitted):
+def test_agreement_matches_worked_examples(model):
     # 35 of 50 agree and chance gives half, so kappa is (0.7 - 0.5) / 0.5.
-    two = measure(fitted[0], ["y" * 25 + "n" * 25, "y" * 20 + "n" * 5 + "y" * 10 + "n" * 15])
+    two = measure(model, ["y" * 25 + "n" * 25, "y" * 20 + "n" * 5 + "y" * 10 + "n" * 15])
     assert two == pytest.approx({"Cohen's kappa": 0.4, "Krippendorff's alpha": 1 - 99 * 15 / (55 * 45)})
     # Pairs agree in 7 of 9 cases on average, and both classes are equally common.
-    assert measure(fitted[0], ["aaabbb" * 3, "aaabbb" * 3, "aabbba" * 3])["Fleiss's kappa"] == pytest.approx(
+    assert measure(model, ["aaabbb" * 3, "aaabbb" * 3, "aabbba" * 3])["Fleiss's kappa"] == pytest.approx(
         5 / 9
     )
     # Krippendorff's own example with missing values ("Computing Krippendorff's alpha-reliability", 2011).
@@ -70,50 +213,7 @@ def test_agreement_matches_worked_examples(fitted):
         [0, 3, 3, 3, 2, 3, 4, 2, 2, 5, 1, 0],
         [1, 2, 3, 3, 2, 4, 4, 1, 2, 5, 1, 0],
     ]
-    assert measure(fitted[0], gaps)["Krippendorff's alpha"] == pytest.approx(0.743, abs=5e-4)
-
-
-def test_sheets_come_back_as_people_save_them_and_are_settled(fitted, tmp_path):
-    model = fitted[0]
-    study = ts.Study({"study": "s"}, root=tmp_path)
-    first = coded(
-        model, ["good", "good", "random", "skewed", "", "general words"], name=["Sää", "=x", "", "", "", ""]
-    )
-    sheets.write_workbook(study.sheets / "first.xlsx", first, BOOK)
-    second = coded(
-        model,
-        [" Good", "laadukas", "RELATED", "skewed", "good", "General-words"],
-        name=["sää", "other", *[""] * 4],
-    )
-    second.assign(coder=["second", *[""] * 5]).iloc[::-1].rename(columns=str.title).to_csv(
-        study.sheets / "x.csv", sep=";", encoding="cp1252", index=False
-    )
-    codes = codes_in(study.sheets, model)
-    assert set(codes["coder"]) == {"first", "second"}
-    assert agreement.settled(codes)["class"].tolist() == [
-        "good",
-        "good",
-        "unsettled",
-        "skewed",
-        "good",
-        "general words",
-    ]
-    assert agreement.confusion(codes).set_index("class").loc["random", "related"] == 1
-    disputed, before = agreement.disagreements(codes, [model]), agreement.agreement(codes, [model])
-    assert disputed["topic"].tolist() == [1, 2]
-
-    sheets.write_workbook(
-        study.sheets / "settled.xlsx",
-        disputed.assign(**{"class": ["", "related"], "name": ["Both", ""]}),
-        BOOK,
-    )
-    codes = codes_in(study.sheets, model)
-    assert agreement.disagreements(codes, [model]).empty
-    pd.testing.assert_frame_equal(agreement.agreement(codes, [model]), before)
-    assert study.names(model)[:3] == ["Sää", "Both", " ".join(model.top_words(3)[2])]
-    assert (
-        agreement.class_shares(agreement.settled(codes), [model]).set_index("class")["share"]["good"] == 0.5
-    )
+    assert measure(model, gaps)["Krippendorff's alpha"] == pytest.approx(0.743, abs=5e-4)
 
 
 @pytest.mark.parametrize(
@@ -126,30 +226,12 @@ def test_sheets_come_back_as_people_save_them_and_are_settled(fitted, tmp_path):
         ("format", 2, "format"),
     ],
 )
-def test_a_bad_row_is_named(fitted, tmp_path, column, value, message):
-    sheet = coded(fitted[0], "good")
+def test_a_bad_row_is_named(model, tmp_path, column, value, message):
+    sheet = coded(model, "good")
     sheet.loc[2, column] = value
     sheet.to_csv(tmp_path / "sheet.csv", index=False)
     with pytest.raises(ts.InputError, match=rf"sheet\.csv, row 4: .*{message}"):
-        codes_in(tmp_path, fitted[0])
-
-
-def test_a_sheet_filled_in_where_it_was_written_is_not_overwritten(fitted, tmp_path):
-    study = ts.Study({"study": "s"}, root=tmp_path)
-    sheets.write_workbook(study.figures / "review/blank.xlsx", coded(fitted[0], ""), BOOK)
-    assert returned_sheets(study.sheets, study.figures).empty
-    sheets.write_workbook(study.figures / "review/blank.xlsx", coded(fitted[0], "good"), BOOK)
-    with pytest.raises(ts.InputError, match="has codes in it"):
-        returned_sheets(study.sheets, study.figures)
-
-
-def test_two_versions_of_a_sheet_must_not_contradict_each_other(fitted, tmp_path):
-    for name in ("x.csv", "x (1).csv"):
-        coded(fitted[0], "good").to_csv(tmp_path / name, index=False)
-    assert len(codes_in(tmp_path, fitted[0])) == 6
-    coded(fitted[0], "random").to_csv(tmp_path / "x (2).csv", index=False)
-    with pytest.raises(ts.InputError, match="differently"):
-        codes_in(tmp_path, fitted[0])
+        codes_in(tmp_path, model)
 
 
 def test_the_workbook_has_a_drop_down_and_no_formulas(tmp_path):
@@ -182,110 +264,5 @@ def test_hints_name_planted_faults():
         [*themes[3], *["d0"] * 5],
     ]
     model, corpus = by_hand([[own.count(w) * (9 if w == "c0" else 8) for w in words] for own in lists], words)
-    found = hints.hints(model, corpus, reference, null_npmi=-0.5)["automatic_hint"].tolist()
+    found = review.hints(model, corpus, reference, null_npmi=-0.5)["automatic_hint"].tolist()
     assert found == ["", "intruders: c0", "random", "near-duplicate of 0", "skewed"]
-
-
-def shown_words(page):
-    return page.locator("#words tbody td:first-child").all_inner_texts()
-
-
-def open_viewer(page, model, corpus, path, **options):
-    ts.write_viewer(model, corpus, path, **options)
-    page.goto(path.as_uri())
-    return int(page.inner_text("#topic").split()[1])
-
-
-def export(page, folder):
-    with page.expect_download() as download:
-        page.click("#export")
-    download.value.save_as(folder / download.value.suggested_filename)
-    return folder / download.value.suggested_filename
-
-
-def test_coding_in_the_browser_reaches_the_notebook(page, tmp_path, monkeypatch):
-    corpus, _ = planted(6, documents=120)
-    pd.DataFrame({"text": corpus.texts}).to_csv(tmp_path / "texts.csv", index=False)
-    (tmp_path / "s.yaml").write_text(
-        "corpus: texts.csv\nlanguage: en\nreading: {lemmatised: true}\nreview_topics: [6]\nsweeps:"
-        " 50\nimage_formats: []"
-    )
-    monkeypatch.chdir(tmp_path)
-    assert main(["run", "s.yaml", "--only", "4"]) == 0
-    assert "No coding sheets yet" in (tmp_path / "figures/s/README.md").read_text()
-    folder = tmp_path / "data/coding/s"
-    model = ts.load_model(next(folder.glob("models/*.zip")))
-    page.goto(next(tmp_path.glob("figures/s/review/*.html")).as_uri())
-    page.on("dialog", lambda dialog: dialog.accept())
-
-    topic = int(page.inner_text("#topic").split()[1])
-    phi, share = model.topic_word[topic], model.word_weights.sum(axis=0) / model.word_weights.sum()
-    assert page.input_value("#lambda") == "0.6"
-    for weight in (0.6, 0, 1):
-        page.fill("#lambda", str(weight))
-        relevance = weight * np.log(phi) + (1 - weight) * np.log(phi / share)
-        listed = [relevance[model.vocabulary.index(word)] for word in shown_words(page)]
-        np.testing.assert_allclose(listed[:20], np.sort(relevance)[::-1][:20], atol=1e-3)
-
-    for coder, keys in (("first", "111555"), ("second", "115555")):
-        page.fill("#coder", coder)
-        page.keyboard.press("Escape")
-        for key in keys[:3]:
-            page.keyboard.type(f'{key}n=Sää, "1"\n')
-        page.reload()
-        assert page.inner_text("#done") == "3 of 6 coded"
-        for key in keys[3:]:
-            page.keyboard.type(f"{key}\n")
-        exported = export(page, folder)
-        page.click("#clear")
-        assert page.inner_text("#done") == "0 of 6 coded"
-    page.set_input_files("#file", exported)
-    page.wait_for_selector("text=6 of 6 coded")
-    assert page.input_value("#name") == '=Sää, "1"'
-    assert "\"'=Sää" in exported.read_text("utf-8")
-    (tmp_path / "other.csv").write_bytes(exported.read_bytes().replace(model.fingerprint.encode(), b"0"))
-    page.set_input_files("#file", tmp_path / "other.csv")
-    page.wait_for_selector("text=other.csv, row 2")
-
-    # The study has moved on to another model; the coded one is still read.
-    (tmp_path / "s.yaml").write_text((tmp_path / "s.yaml").read_text().replace("[6]", "[4]"))
-    assert main(["run", "s.yaml", "--only", "4"]) == 0
-    measured = pd.read_csv(tmp_path / "figures/s/4-agreement.csv").set_index("measure")["value"]
-    assert measured["Cohen's kappa"] == pytest.approx((5 / 6 - 1 / 2) / (1 / 2), abs=1e-5)
-    assert pd.read_csv(tmp_path / "figures/s/4-codes.csv").set_index("topic")["name"][topic] == '\'=Sää, "1"'
-    page.goto((tmp_path / "figures/s/index.html").as_uri())
-    page.locator("iframe").first.scroll_into_view_if_needed()
-    page.frame_locator("iframe").first.locator(".barlayer .point").first.wait_for()
-    assert (
-        page.frame_locator("iframe")
-        .first.locator(".modebar-btn[data-title*=hare i], .modebar-btn[data-title*=cloud i]")
-        .count()
-        == 0
-    )
-
-
-@pytest.mark.parametrize(
-    "counts",
-    [[[1, 2, 0], [0, 1, 30]], [[1, 2, 3], [1, 2, 3]], [[1, 2, 3]]],
-    ids=["last is largest", "identical", "one"],
-)
-def test_the_page_draws_any_model_and_keeps_text_as_text(page, tmp_path, counts):
-    model, corpus = by_hand(counts, HOSTILE)
-    topic = open_viewer(page, model, replace(corpus, name=HOSTILE[0]), tmp_path / "v.html")
-    page.fill("#lambda", "1")
-    assert shown_words(page) == model.top_words(3)[topic]
-    assert topic == sheets.blank_sheet(model)["topic"].iloc[0]
-    assert page.locator("img").count() == 0
-    assert corpus.texts[topic] in page.text_content("#documents")
-    assert page.locator("#map circle").count() == len(counts)
-    assert "NaN" not in page.inner_html("#map")
-    page.fill("#search", "=CMD")
-    page.hover("#found p")
-    assert f"occurs {np.sum(counts, axis=0)[1]} times" in page.inner_text("#map-note")
-
-
-def test_texts_can_be_left_out(fitted):
-    model, corpus = fitted
-    secret = replace(corpus, texts=["confidential"] * len(corpus))
-    assert "confidential" in viewer.viewer_html(model, secret)
-    assert "confidential" not in viewer.viewer_html(model, secret, include_texts=False)

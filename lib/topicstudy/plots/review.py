@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from .style import BLUE, COLOURS, panels, plain
+from .style import BLUE, COLOURS, GREY, level, look, panels, plain
 
 _PATTERNS = ("", "/", ".", "\\", "x", "-", "|", "+")
 
@@ -46,3 +46,41 @@ def class_against_npmi(table: pd.DataFrame) -> go.Figure:
             text=hover,
         )
     return figure.update_layout(xaxis={"title": "Class", "type": "category"}, yaxis_title="NPMI")
+
+
+def precision(table: pd.DataFrame) -> go.Figure:
+    """Each model's precision with its interval, in a panel for each task."""
+    tasks = table.groupby("task", sort=False)
+    titles = [task.capitalize() for task, _ in tasks]
+    figure = panels(titles, height=230 + 45 * table["model"].nunique(), shared_yaxes=True)
+    for column, (_, rows) in enumerate(tasks, start=1):
+        bars = {"array": rows["high"] - rows["precision"], "arrayminus": rows["precision"] - rows["low"]}
+        figure.add_scatter(
+            x=rows["precision"],
+            y=rows["model_name"].map(plain),
+            error_x=bars,
+            mode="markers",
+            marker={"color": BLUE, "size": 10},
+            name="precision",
+            row=1,
+            col=column,
+        )
+        chance = {"text": "chance", "font": {"color": GREY}}
+        figure.add_vline(
+            rows["chance"].iloc[0], line={"color": GREY, "dash": "dot"}, annotation=chance, col=column
+        )
+    figure.update_yaxes(range=[table["model"].nunique() - 0.5, -0.8])
+    return figure.update_xaxes(title="Strangers found", tickformat=".0%", range=[-0.02, 1.02])
+
+
+def precision_against_npmi(table: pd.DataFrame) -> go.Figure:
+    figure = panels()
+    for series, (name, rows) in enumerate(table.groupby("model_name")):
+        hover = [plain(f"Topic {row.topic}: {row.keywords}") for row in rows.itertuples()]
+        marker = look(series)["marker"] | {"size": 9, "opacity": 0.7}
+        figure.add_scatter(
+            x=rows["npmi"], y=rows["precision"], mode="markers", marker=marker, name=plain(name), text=hover
+        )
+    level(figure, table["npmi"].fillna(0), table["chance"].iloc[0], "chance", "dot")
+    figure.update_yaxes(title="Strangers found", tickformat=".0%", range=[-0.05, 1.05])
+    return figure.update_xaxes(title="NPMI")

@@ -3,14 +3,17 @@
 import itertools
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ..models.model import TopicModel
-from .sheets import AGREED, blank_sheet, model_id, model_name
+from .sheets import AGREED, CODES, SHEET_WORDS, blank_sheet, model_id, model_name
 
 UNSETTLED = "unsettled"
+ALL_MODELS = "all models"
+FIELDS = ["class", "name"]
 ROUNDS = 1000
 
 
@@ -47,22 +50,25 @@ def _measures(numbers: np.ndarray) -> Iterator[tuple[str, np.ndarray, Callable[[
 
 
 def agreement(codes: pd.DataFrame, models: Sequence[TopicModel]) -> pd.DataFrame:
-    """For each model and for all together, with 95% intervals from resampling topics.
+    """Kappa and alpha for each model and for all together, with 95% intervals from resampling topics.
 
-    NaN if only one class was used.
+    The value is NaN if only one class was used. ``coders`` is the most that any one model had, since
+    file names cannot tell whether the coders of two models are the same people.
     """
     groups = [(model_name(model), codes[codes["model"] == model_id(model)]) for model in models]
+    several = _ratings(codes).index.get_level_values("model").nunique() > 1
     results = []
-    for name, own in [*groups, ("all models", codes)] if codes["model"].nunique() > 1 else groups:
+    for name, own in [*groups, (ALL_MODELS, codes)] if several else groups:
         ratings = _ratings(own)
         if ratings.empty:
             continue
+        coders = ratings.notna().groupby("model").any().sum(axis=1).max()
         numbers = pd.factorize(ratings.to_numpy().ravel())[0].reshape(ratings.shape)
         for measure, rows, compute in _measures(numbers):
             samples = np.random.default_rng(0).integers(len(rows), size=(ROUNDS, len(rows)))
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
                 interval = np.nanquantile([compute(rows[sample]) for sample in samples], [0.025, 0.975])
-                results.append((name, measure, ratings.shape[1], len(rows), compute(rows), *interval))
+                results.append((name, measure, coders, len(rows), compute(rows), *interval))
     return pd.DataFrame(results, columns=["model", "measure", "coders", "topics", "value", "low", "high"])
 
 
@@ -79,38 +85,90 @@ def confusion(codes: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _settle(rows: pd.DataFrame, column: str, otherwise: str) -> str:
-    """What was agreed, or else what more than half of those who answered chose."""
-    rows = rows[rows[column] != ""]
-    answers = (rows[rows["coder"] == AGREED] if (rows["coder"] == AGREED).any() else rows)[column]
-    if answers.empty:
-        return ""
-    votes = answers.groupby(answers.str.casefold()).transform("size")
-    return answers[votes.idxmax()] if votes.max() > len(answers) / 2 else otherwise
+def _votes(rows: pd.DataFrame, field: str) -> pd.Series:
+    """Each answer's votes, most first. Letter case and spacing make no other answer."""
+    answers = rows.loc[rows[field] != "", field]
+    same = answers.groupby(answers.str.casefold().str.split().str.join(" ")).transform("first")
+    return same.value_counts()
+
+
+def _topics(codes: pd.DataFrame) -> Iterator[tuple[dict, pd.DataFrame, pd.DataFrame, int]]:
+    """Each coded topic, the rows of ``agreed`` and of the coders, and how many coders its model has."""
+    for model, of_model in codes.groupby("model"):
+        coders = len(set(of_model["coder"]) - {AGREED})
+        for topic, rows in of_model.groupby("topic"):
+            about = {"model": model, "model_name": rows["model_name"].iloc[0], "topic": topic}
+            yield about, rows[rows["coder"] == AGREED], rows[rows["coder"] != AGREED], coders
+
+
+def _settle(agreed: pd.DataFrame, own: pd.DataFrame, coders: int, field: str) -> str:
+    """What was agreed, or else what most of the model's coders chose. Silence is no assent."""
+    votes = _votes(own, field)
+    return next(iter([*_votes(agreed, field).index, *votes.index[votes > coders / 2]]), "")
 
 
 def settled(codes: pd.DataFrame) -> pd.DataFrame:
-    """Each coded topic's class and name."""
-    topics = codes.groupby(["model", "model_name", "topic"])
-    rows = [(*key, _settle(own, "class", UNSETTLED), _settle(own, "name", "")) for key, own in topics]
-    return pd.DataFrame(rows, columns=["model", "model_name", "topic", "class", "name"])
+    """Each coded topic's class and name, with everyone's notes."""
+    rows = []
+    for about, agreed, own, coders in _topics(codes):
+        decided = {field: _settle(agreed, own, coders, field) for field in FIELDS}
+        if not decided["class"] and own["class"].any():
+            decided["class"] = UNSETTLED
+        noted = pd.concat([own, agreed]).query("notes != ''")
+        rows.append(about | decided | {"notes": "; ".join(noted["coder"] + ": " + noted["notes"])})
+    return pd.DataFrame(rows, columns=["model", "model_name", "topic", *FIELDS, "notes"])
+
+
+def _view(code: dict[str, str]) -> str:
+    parts = (code["class"], code["name"] and f"“{code['name']}”", code["notes"] and f"({code['notes']})")
+    return f"{code['coder']}: {' '.join(filter(None, parts))}"
 
 
 def disagreements(codes: pd.DataFrame, models: Sequence[TopicModel]) -> pd.DataFrame:
-    """A sheet of the topics whose class or name is still in dispute, with each coder's view in the notes."""
-    views = {}
-    for key, own in codes.groupby(["model", "topic"]):
-        differ = any(
-            own[column][own[column] != ""].str.casefold().nunique() > 1 for column in ("class", "name")
+    """A sheet of the topics whose class or name is open to dispute, with each coder's view and notes."""
+    rows = []
+    for about, agreed, own, coders in _topics(codes):
+        answered = [field for field in FIELDS if own[field].any() and not agreed[field].any()]
+        disputed = [f for f in answered if len(_votes(own, f)) > 1 or not _settle(agreed, own, coders, f)]
+        if disputed:
+            so_far = agreed[agreed[FIELDS].any(axis=1)].assign(notes="")
+            views = "\n".join(map(_view, pd.concat([own, so_far]).to_dict("records")))
+            rows.append(about | {"to_settle": " and ".join(disputed), "views": views})
+    still_open = pd.DataFrame(rows, columns=["model", "model_name", "topic", "to_settle", "views"])
+    sheet = still_open.merge(pd.concat(map(blank_sheet, models))).assign(coder=AGREED)
+    return sheet[[*CODES.columns[:4], "to_settle", "views", *CODES.columns[4:]]]
+
+
+def next_round(folder: Path) -> str:
+    """A name for the sheet of disagreements that no earlier round's has, so that none replaces another."""
+    taken = {path.stem.lower() for path in folder.glob("*")}
+    stems = (f"disagreements-{n}" if n > 1 else "disagreements" for n in itertools.count(1))
+    return next(f"{stem}.xlsx" for stem in stems if stem not in taken)
+
+
+def coded_models(codes: pd.DataFrame) -> pd.DataFrame:
+    """For each coded model: who coded it, what they saw, and how many topics they settled together."""
+    rows = []
+    for (model, name), own in codes.groupby(["model", "model_name"]):
+        agreed, coded = own[own["coder"] == AGREED], own[own["coder"] != AGREED]
+        coders = sorted(set(coded["coder"]))
+        # A sheet that does not say is Excel's, or an older export. Either lists the topic's words.
+        shown = coded["shown"].replace("", f"{SHEET_WORDS} words or more")
+        answered = [own.loc[own[field] != "", "topic"].nunique() for field in FIELDS]
+        discussed = agreed[FIELDS].any(axis=1).sum()
+        rows.append(
+            [
+                model,
+                name,
+                len(coders),
+                ", ".join(coders),
+                ", or ".join(sorted(set(shown))),
+                *answered,
+                discussed,
+            ]
         )
-        if differ and not ((own["coder"] == AGREED) & (own["class"] + own["name"] != "")).any():
-            views[key] = "; ".join(
-                f"{row['coder']}: {row['class']}, “{row['name']}”" for row in own.to_dict("records")
-            )
-    sheet = pd.concat(map(blank_sheet, models))
-    notes = [views.get(key, "") for key in zip(sheet["model"], sheet["topic"], strict=True)]
-    sheet = sheet.assign(notes=notes, coder=AGREED)
-    return sheet[sheet["notes"] != ""].sort_values(["model_name", "topic"])
+    columns = ["model", "model_name", "coders", "people", "shown", "classed", "named", "discussed"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def class_shares(final: pd.DataFrame, models: Sequence[TopicModel]) -> pd.DataFrame:

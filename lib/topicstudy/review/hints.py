@@ -30,7 +30,10 @@ def intruders(words: list[str], scores: np.ndarray) -> list[str]:
 
 
 def hints(model: TopicModel, corpus: Corpus, reference: Corpus, null_npmi: float) -> pd.DataFrame:
-    """null_npmi: what topics of this K score without having learnt anything."""
+    """Each topic's NPMI and likely faults.
+
+    null_npmi: what topics of this K score without having learnt anything.
+    """
     words, copies = model.top_words(10), copy_of(model)
     npmi = coherence(words, reference)
     pairs = [list(itertools.combinations(own, 2)) for own in words]
@@ -56,4 +59,5 @@ def hints(model: TopicModel, corpus: Corpus, reference: Corpus, null_npmi: float
         "topic": range(model.topics),
         "npmi": npmi,
     }
-    return pd.DataFrame(about | {"top_words": [" ".join(own) for own in words], "automatic_hint": notes})
+    keywords = [" ".join(own) for own in model.keywords(10)]
+    return pd.DataFrame(about | {"keywords": keywords, "automatic_hint": notes})

@@ -3,36 +3,34 @@
 pyLDAvis renumbers topics, loads scripts from the internet, and cannot record codes.
 """
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
+import numba
 import numpy as np
-from jinja2 import Environment, PackageLoader
+import regex
 from scipy import sparse
 from scipy.linalg import eigh
 
 from ..corpus.corpus import Corpus
-from ..models.inference import rows_of
-from ..models.kernels.simd import kernel
-from ..models.model import TopicModel
+from ..models.model import DOUBT, TopicModel
 from ..storage import write_text
-from .sheets import COLUMNS, Codebook, blank_sheet, model_name, read_codebook
+from .pages import EXCERPT, OCCURS, document_words, excerpt, render, topics_of_words, word_counts
+from .sheets import CODES, Codebook, blank_sheet, file_stem, model_name, read_codebook
 
 SHOWN_WORDS = 50
-SLIDER = np.linspace(0, 1, 11)
+RANKED_WORDS = 200  # a topic's likeliest, among which the slider chooses; rarer ones say little about it
 SEARCHABLE_WORDS = 20_000  # the commonest, besides those that some topic shows
-OCCURS = 0.05  # a topic occurs in a document that it has this share of
+SEARCHABLE_FORMS = 60_000  # the commonest spellings in a sample of the texts
+SAMPLED_TOKENS = 1_000_000
+LEAST_WORD_SHARE = 0.01  # a topic with less of a word is not shown for it
 TOP_DOCUMENTS = 6
-EXCERPT = 2000  # characters; less where a large model would otherwise pass TEXT_BUDGET
-TEXT_BUDGET = 4_000_000
+TEXT_BUDGET = 4_000_000  # characters; a large model gets shorter excerpts
 
 
-def relevance(phi: np.ndarray, word_share: np.ndarray, weight: float) -> np.ndarray:
-    return np.log(phi) - (1 - weight) * np.log(word_share)
-
-
-@kernel
-def _divergences(rows: tuple[np.ndarray, ...], floor: np.ndarray, words: int) -> np.ndarray:
+@numba.njit(cache=True)
+def _divergences(above: tuple[np.ndarray, ...], floor: np.ndarray, words: int) -> np.ndarray:
     """Jensen-Shannon divergences between rows of φ, given as sparse values above each row's floor."""
 
     def term(p: float, q: float) -> float:
@@ -40,7 +38,7 @@ def _divergences(rows: tuple[np.ndarray, ...], floor: np.ndarray, words: int) ->
             q * np.log(2 * q / (p + q)) if q > 0 else 0.0
         )
 
-    starts, columns, values = rows
+    starts, columns, values = above
     result = np.zeros((len(floor), len(floor)))
     for a in range(len(floor)):
         for b in range(a):
@@ -57,102 +55,135 @@ def _divergences(rows: tuple[np.ndarray, ...], floor: np.ndarray, words: int) ->
     return result
 
 
+def _totals(model: TopicModel) -> np.ndarray:
+    return np.maximum(
+        model.word_weights.sum(axis=1, dtype=float) + model.beta * len(model.vocabulary), 1e-300
+    )
+
+
 def topic_map(model: TopicModel) -> np.ndarray:
     """(K, 2), by classical scaling of the divergences."""
-    totals = model.word_weights.sum(axis=1) + model.beta * len(model.vocabulary)
+    totals = _totals(model)
     above = (sparse.diags_array(1 / totals) @ model.word_weights).sorted_indices()
-    squared = _divergences(rows_of(above), model.beta / totals, len(model.vocabulary)) ** 2
-    values, vectors = eigh(
-        -(squared - squared.mean(axis=0) - squared.mean(axis=1)[:, None] + squared.mean()) / 2
-    )
+    parts = (above.indptr, above.indices, above.data)
+    squared = _divergences(parts, model.beta / totals, len(model.vocabulary)) ** 2
+    centred = squared - squared.mean(axis=0) - squared.mean(axis=1)[:, None] + squared.mean()
+    values, vectors = eigh(-centred / 2)
     points = (vectors * np.sqrt(np.maximum(values, 0)))[:, :-3:-1]
     return np.pad(points, ((0, 0), (0, 2 - points.shape[1])))
 
 
-def _short(values: Any) -> list[float]:
-    return [float(f"{value:.5g}") for value in values]
+def _short(values: Iterable[float], digits: int = 5) -> list[float]:
+    return [float(f"{value:.{digits}g}") for value in values]
 
 
-def viewer_data(model: TopicModel, corpus: Corpus, include_texts: bool) -> dict[str, Any]:
-    weights, theta = model.word_weights.astype(float), model.doc_topic
-    mass = sparse.diags_array(model.topic_shares / np.maximum(weights.sum(axis=1), 1e-300)) @ weights
-    frequency = corpus.frequencies.reindex(model.vocabulary).to_numpy()
-    frequency = np.maximum(
-        np.where(np.isnan(frequency), mass.sum(axis=0) * model.doc_weights.sum(), frequency), 1
-    )
-    in_topic = (mass @ sparse.diags_array(frequency / np.maximum(mass.sum(axis=0), 1e-300))).tocsc()
+def _is_clustering(model: TopicModel) -> bool:
+    return not model.alpha.any() and np.diff(model.doc_weights.indptr).max() == 1
 
-    # The page ranks the words itself; it is sent all that reach the top at some stop of the slider.
-    candidates = []
-    for k in range(model.topics):
-        own = weights[[k]]
-        phi = (own.data + model.beta) / (own.data.sum() + model.beta * len(frequency))
-        share = frequency[own.indices] / frequency.sum()
-        best = np.unique(
-            [np.argsort(-relevance(phi, share, stop), kind="stable")[:SHOWN_WORDS] for stop in SLIDER]
-        )
-        candidates.append((own.indices[best], phi[best], in_topic[[k]].toarray()[0, own.indices[best]]))
-    sent = np.union1d(
-        np.concatenate([own for own, _, _ in candidates]),
-        np.argsort(-frequency, kind="stable")[:SEARCHABLE_WORDS],
-    )
 
-    words = []
-    for w in sent:
-        entries = slice(in_topic.indptr[w], in_topic.indptr[w + 1])
-        best = np.argsort(-in_topic.data[entries], kind="stable")[:20]
-        counts, topics = in_topic.data[entries][best], in_topic.indices[entries][best]
-        kept = counts >= 0.005 * frequency[w]
-        words.append([model.vocabulary[w], round(frequency[w]), topics[kept].tolist(), _short(counts[kept])])
+def _slider_words(weights: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
+    """The words of a topic's row that are shown at some stop of the slider. The page ranks them itself."""
+    likeliest = np.argsort(-weights.data, kind="stable")[:RANKED_WORDS]
+    words = weights.indices[likeliest]
+    relevance = weights.data[likeliest] / (counts[words] + DOUBT) ** np.linspace(0, 1, 11)[:, None]
+    return words[np.unique(np.argsort(-relevance, kind="stable")[:, :SHOWN_WORDS])]
 
-    sizes, points, topics = model.doc_weights.sum(axis=1) @ theta, topic_map(model), []
-    leader = np.where(theta.any(axis=1), theta.argmax(axis=1), -1)
-    for k, (own, phi, counts) in enumerate(candidates):
-        best = np.lexsort((-model.doc_weights[:, [k]].toarray().ravel(), -theta[:, k]))[:TOP_DOCUMENTS]
-        topics.append(
-            {
-                "words": list(
-                    zip(np.searchsorted(sent, own).tolist(), _short(phi), _short(counts), strict=True)
-                ),
-                "share": sizes[k] / sizes.sum(),
-                "occurs": (theta[:, k] >= OCCURS).mean(),
-                "leads": (leader == k).mean(),
-                "point": _short(points[k]),
-                "documents": [(model.ids[d], round(theta[d, k], 3)) for d in best if theta[d, k]],
-            }
-        )
-    shown = {name for topic in topics for name, _ in topic["documents"]} if include_texts else set()
-    room = min(EXCERPT, TEXT_BUDGET // max(len(shown), 1))
-    texts = [
-        (name, text[:room] + "…" * (len(text) > room))
-        for name, text in zip(corpus.ids, corpus.texts, strict=True)
-        if name in shown
+
+def _forms(corpus: Corpus) -> dict[str, set[str]]:
+    """For each word, its other spellings in the texts, such as "children" for "child"."""
+    seen: Counter[str] = Counter()
+    for text in corpus.sample(corpus.lengths, SAMPLED_TOKENS, 1).texts:
+        seen.update(regex.findall(r"\p{L}[\p{L}\p{M}]*", text))
+    spellings = [spelling for spelling, _ in seen.most_common(SEARCHABLE_FORMS)]
+    forms = defaultdict(set)
+    for spelling, words in zip(spellings, corpus.prepare(spellings).tokens.as_lists(), strict=True):
+        if len(words) == 1 and words[0].lower() != spelling.lower():
+            forms[words[0]].add(spelling.lower())
+    return forms
+
+
+def _word_data(model: TopicModel, corpus: Corpus) -> tuple[list[dict], list[dict]]:
+    """The page's list of words, and for each topic its words as places in that list."""
+    counts, shares = word_counts(model, corpus).to_numpy(), topics_of_words(model)
+    if _is_clustering(model) and (model.rows_in(corpus) >= 0).all():  # the outliers have words too
+        counted = document_words(model, corpus, model.vocabulary).T
+        shares = sparse.csr_array(sparse.diags_array(1 / counts) @ counted)
+    shown = [_slider_words(model.word_weights[[k]], counts) for k in range(model.topics)]
+    sent = np.union1d(np.concatenate(shown), np.argsort(-counts, kind="stable")[:SEARCHABLE_WORDS])
+
+    words, forms = [], _forms(corpus)
+    for word in sent:
+        row = slice(shares.indptr[word], shares.indptr[word + 1])
+        large = shares.data[row] >= LEAST_WORD_SHARE
+        of_topics = zip(shares.indices[row][large].tolist(), _short(shares.data[row][large], 3), strict=True)
+        text = model.vocabulary[word]
+        spelled = {"forms": sorted(forms[text])} if text in forms else {}
+        words.append({"text": text, "count": int(counts[word]), "shares": dict(of_topics)} | spelled)
+
+    totals, by_topic = _totals(model), shares.T.tocsr()
+    topics = [
+        {
+            "places": np.searchsorted(sent, own).tolist(),
+            "probabilities": _short((model.word_weights[[k]].toarray()[0, own] + model.beta) / totals[k]),
+            "counts": _short(by_topic[[k]].toarray()[0, own] * counts[own], 4),
+        }
+        for k, own in enumerate(shown)
     ]
-    return {
-        "words": words,
-        "topics": topics,
-        "texts": texts,
-        "tokens": frequency.sum(),
-        "occurs": OCCURS,
-        "shownWords": SHOWN_WORDS,
-    }
+    return words, topics
+
+
+def _document_data(model: TopicModel, corpus: Corpus) -> list[dict]:
+    """For each topic, how widely it is used, and its top documents as rows of the corpus."""
+    theta, tokens, rows = model.doc_topic, model.doc_weights.tocsc(), model.rows_in(corpus)
+    leader = np.where(tokens.sum(axis=1) > 0, theta.argmax(axis=1), -1)
+    topics = []
+    for k in range(model.topics):
+        own = tokens[:, [k]]
+        best = own.indices[np.lexsort((-own.data, -theta[own.indices, k]))[:TOP_DOCUMENTS]]
+        documents = [{"row": int(rows[d]), "share": round(float(theta[d, k]), 3)} for d in best]
+        occurs = (theta[:, k] >= OCCURS).mean()
+        topics.append({"occurs": occurs, "leads": (leader == k).mean(), "documents": documents})
+    return topics
 
 
 def viewer_html(
     model: TopicModel, corpus: Corpus, *, include_texts: bool = True, codebook: Codebook | None = None
 ) -> str:
-    data = viewer_data(model, corpus, include_texts) | {
-        "codebook": codebook or read_codebook(),
-        "columns": COLUMNS,
+    """The viewer's page. ``include_texts=False`` leaves out the texts of a corpus that may not be shared."""
+    words, topics = _word_data(model, corpus)
+    parts = zip(topics, _document_data(model, corpus), model.topic_shares, topic_map(model), strict=True)
+    topics = [own | uses | {"share": share, "point": _short(point)} for own, uses, share, point in parts]
+    rows = sorted({document["row"] for topic in topics for document in topic["documents"]} - {-1})
+    longest = min(EXCERPT, TEXT_BUDGET // max(len(rows), 1))
+    documents = {
+        row: {"name": corpus.ids[row], "text": excerpt(corpus.texts[row], longest) if include_texts else ""}
+        for row in rows
     }
-    data["sheet"] = blank_sheet(model).to_dict("records")
-    templates = Environment(loader=PackageLoader(__package__, "page"), autoescape=True)
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return templates.get_template("viewer.html").render(
-        data=data, title=f"{model_name(model)}, {corpus.name}"
+    shown = f"{SHOWN_WORDS} words and top documents" if include_texts and rows else f"{SHOWN_WORDS} words"
+    return render(
+        "viewer.html",
+        f"{model_name(model)}, {corpus.name}",
+        CODES,
+        blank_sheet(model).assign(shown=shown),
+        fileStem=file_stem(model),
+        codebook=codebook or read_codebook(),
+        words=words,
+        topics=topics,
+        documents=documents,
+        isClustering=bool(_is_clustering(model)),
+        occurs=OCCURS,
+        doubt=DOUBT,
+        shownWords=SHOWN_WORDS,
     )
 
 
-def write_viewer(model: TopicModel, corpus: Corpus, path: str | Path, **options: Any) -> None:
-    """``include_texts=False`` leaves the documents' texts out, for a corpus that may not be shared."""
-    write_text(Path(path), viewer_html(model, corpus, **options))
+def write_viewer(
+    model: TopicModel,
+    corpus: Corpus,
+    path: str | Path,
+    *,
+    include_texts: bool = True,
+    codebook: Codebook | None = None,
+) -> None:
+    """Write the viewer as one offline HTML file. ``include_texts=False`` leaves the documents' texts out."""
+    write_text(Path(path), viewer_html(model, corpus, include_texts=include_texts, codebook=codebook))
