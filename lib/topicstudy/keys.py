@@ -153,4 +153,5 @@ def _source(module: str) -> tuple[str | None, list[str]]:
         elif isinstance(node, ast.ImportFrom):
             home = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
             imported += [home] if node.module else [f"{home}.{alias.name}" for alias in node.names]
-    return digest(ast.dump(tree)), imported
+    word_lists = [_file_hash(one) for one in sorted(path.parent.glob("*/*.txt"))]
+    return digest(ast.dump(tree), word_lists), imported

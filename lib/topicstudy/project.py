@@ -141,4 +141,5 @@ def init(folder: Path, *, upgrade: bool = False) -> None:
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(contents)
+    print("The .gitignore file says what git may see. Ours hides everything that can hold your texts.")
     print(f"Edit {folder / 'study.yaml'}. Then, in that folder, run: topicstudy run study.yaml")

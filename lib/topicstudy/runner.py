@@ -122,7 +122,7 @@ def _check(parameters: Mapping[Path, Mapping[str, Any]]) -> dict[Path, str]:
         efforts += [value for value in variables.values() if isinstance(value, Effort)]
         for study in (value for value in variables.values() if isinstance(value, Study)):
             if texts is None and (texts := study.texts):
-                print(f"{texts.name}: {len(texts):,} documents, {texts.lengths.sum():,} tokens.", flush=True)
+                print(texts.summary, flush=True)
     if texts:
         print(in_words(efforts, texts, study.jobs), flush=True)
     return skipped

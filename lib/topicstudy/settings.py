@@ -3,7 +3,7 @@ the manual's tables all come from here. papermill would only warn of a misspelt 
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -49,6 +49,7 @@ RANGE = Form(Annotated[Sizes, Field(min_length=2, max_length=2)] | None, "a rang
 SHARE = Form(Annotated[float, Field(gt=0, le=1)], "a number above 0 and up to 1")
 SWITCH = Form(bool, "True or False")
 TEXT = Form(Name | None, "text in quotation marks")
+COLUMN = Form(Name | int | None, 'the name of a column, such as "body"')
 COLUMNS = Form(list[Name] | None, 'a list of column names, such as ["party", "year"]')
 FILE = Form(Name, "a path or a name in quotation marks", names_file=True)
 FILES = Form(list[Name], 'a list of files, such as ["first.csv"]', names_file=True)
@@ -66,22 +67,24 @@ NOT_FILES = ("general", "none", "self")
 EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 READING = {
-    "text": Setting(TEXT, None, "The column with the texts, if it is not obvious"),
-    "label": Setting(TEXT, None, "The column with known classes; subfolders count as classes too"),
-    "id": Setting(TEXT, None, "The column that names the documents"),
-    "work": Setting(TEXT, None, "A column whose values mark documents that belong together"),
+    "text": Setting(COLUMN, None, "The column with the texts; without a header, its number"),
+    "label": Setting(COLUMN, None, "The column with known classes; subfolders count as classes too"),
+    "id": Setting(COLUMN, None, "The column that names the documents"),
+    "work": Setting(COLUMN, None, "A column whose values mark documents that belong together"),
     "metadata": Setting(FILE.optional(), None, "A table to join to the documents by id or file name"),
     "lines": Setting(
         one_of("whole", "documents", "mallet").optional(),
         None,
-        "For a text file: whole, documents (one on each line) or mallet",
+        "For text files: whole, documents (one on each line) or mallet",
     ),
     "encoding": Setting(TEXT, None, "For files that are not Unicode; else the language's Windows code page"),
     "chunk_words": Setting(CHUNK, 1000, "Works over five times as long are cut into parts of this length"),
     "lemmatised": Setting(SWITCH, False, "The texts are already lemmas, separated by spaces"),
-    "stop_words": Setting(WORDS, "general", "The words to remove: general, none, a file or a list"),
+    "stop_words": Setting(
+        WORDS, "general", "The words to remove: general (function words), none, a file or a list"
+    ),
     "extra_stop_words": Setting(WORDS, [], "A file or list to add to the stop words"),
-    "keep_words": Setting(WORDS, [], "A file or list to take off the stop words"),
+    "keep_words": Setting(WORDS, [], "A file or list of words that stay exactly as written"),
     "min_documents": Setting(COUNT, 1, "Drop words that are found in fewer documents"),
     "max_share": Setting(SHARE, 1.0, "Drop words that are found in a larger share of the documents"),
     "phrases": Setting(SWITCH, False, "Join frequent pairs of words, such as new_york"),
@@ -186,7 +189,9 @@ def check_settings(values: Mapping[str, Any], source: str, known: Mapping[str, S
             check_settings(value, f"{source}, under reading", READING)
 
 
-def map_files(values: Mapping[str, Any], change: Any, known: Mapping[str, Setting] = SETTINGS) -> dict:
+def map_files(
+    values: Mapping[str, Any], change: Callable[[Form, str], object], known: Mapping[str, Setting] = SETTINGS
+) -> dict:
     """The values, with ``change(form, name)`` in place of every name that may be a file's."""
 
     def changed(name: str, value: Any) -> Any:

@@ -29,7 +29,7 @@ from .parameters import parameters_of
 from .project import project_root
 from .record import place_of, read_record
 from .review import names
-from .settings import NOT_FILES, READING, SETTINGS, WORDS, Form, map_files
+from .settings import COLUMN, NOT_FILES, READING, SETTINGS, WORDS, Form, map_files
 from .storage import digest
 
 FEWEST_DOCUMENTS = 10
@@ -127,6 +127,7 @@ class Study:
         self.texts = texts
         self.inputs["texts"] = key_of(texts.fingerprint, texts.ids, texts.texts, texts.works, texts.metadata)
         self.inputs["include_texts"] = str(self.settings["include_texts"])
+        print(texts.summary)
         return texts
 
     def _check_resources(self) -> None:
@@ -154,7 +155,10 @@ class Study:
             if setting.form is WORDS
         }
         metadata = {"metadata": self.files(reading["metadata"])[0]} if reading.get("metadata") else {}
-        return {**reading, **lists, **metadata, "language": language}
+        columns = {
+            name: str(value) for name, value in reading.items() if value and READING[name].form is COLUMN
+        }
+        return {**reading, **columns, **lists, **metadata, "language": language}
 
     def corpus(
         self, source: str, language: str | None = None, reading: Mapping[str, Any] | None = None

@@ -163,7 +163,8 @@ def _table_and_title(data_set: str | None, paths: list[Path]) -> tuple[Path | pd
 def read_source(data_set: str | None, paths: list[Path], options: dict[str, Any]) -> Corpus:
     """A named data set from its files, or else the user's one path."""
     table, title = _table_and_title(data_set, paths)
-    return replace(read_corpus(table, **options), name=title)
+    corpus = read_corpus(table, **options)
+    return replace(corpus, name=title, summary=corpus.summary.replace(corpus.name, title, 1))
 
 
 def read_reference(data_set: str | None, paths: list[Path], settings: TextSettings) -> Corpus:
