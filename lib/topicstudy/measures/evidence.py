@@ -104,7 +104,7 @@ def coarsest_unit(variable: Variable, wholes: Wholes) -> Unit:
         speaker_like = variable.kind == "number" and values.nunique() > 2 and unit.size == values.nunique()
         if (finer or speaker_like) and unmixed.groupby(values).mean().mean() >= NESTED:
             units.append(unit)
-    return min([*units, unit_by(None, wholes)], key=lambda unit: unit.size)
+    return min([unit_by(None, wholes), *units], key=lambda unit: unit.size)
 
 
 def periods(variable: Variable) -> Unit:

@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..models.model import TopicModel
 from .effects import FEWEST_CLUSTERS, REST, curves
 from .evidence import whole_documents
-from .variables import GROUP_NAMES, Variable, complete_cases, read_column, read_formula, tidy
+from .variables import GROUP_NAMES, YEARS, Variable, complete_cases, read_column, read_formula, tidy
 
-__all__ = ["curves", "document_shares", "formulas", "in_other_model", "summary"]
+__all__ = ["curves", "document_shares", "formulas", "in_other_model", "strongest", "summary"]
 
 USUAL_GROUPS = 30  # a column with more values is compared only on request
 YEARS_FOR_A_TREND = 10
@@ -23,6 +23,7 @@ ENTANGLED = 0.9  # the share of one column's variation that others may explain i
 SHARED_KEYWORDS = 3  # of ten, for two models to have the same theme
 NAMED = 5  # topics or groups in one sentence
 MOST_CELLS, LARGEST_TOPICS = 20_000_000, 10
+RUNNING_TEXT = 300  # letters; a column with a longer value is text itself, and stays out of shared tables
 LONGEST_HEADING = 28  # Stata allows 32 letters, and a number may be added
 
 
@@ -71,7 +72,7 @@ def _usual_columns(corpus: Corpus) -> list[str]:
             times.append(read_column(table[column]))
     times = [time for time in times if time.kind == "time"]
     times.sort(key=lambda time: time.values.nunique() < YEARS_FOR_A_TREND)
-    usual = filter(None, [corpus.label, *(find_column(table, [name]) for name in GROUP_NAMES[1:])])
+    usual = filter(None, [corpus.label, *(find_column(table, [name]) for name in GROUP_NAMES)])
     groups = [column for column in usual if 2 <= tidy(table[column]).nunique() <= USUAL_GROUPS]
     return [time.name for time in times[:1]] + groups
 
@@ -94,15 +95,30 @@ def in_other_model(model: TopicModel, other: TopicModel) -> pd.Series:
     return pd.Series(shared.argmax(axis=1), dtype="Int64").where(shared.max(axis=1) >= SHARED_KEYWORDS)
 
 
-def summary(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
+def strongest(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose interval leaves out zero, with the columns that a reader wants, in percentage points."""
+    rows = table[table["evidence"].isin(["clear", "weak"])].sort_values(["p_adjusted", "p"], kind="stable")
+    points = rows[["estimate", "low", "high"]].mul(100 * (rows["end"] - rows["start"]).fillna(1), axis=0)
+    spans = [f", {_span(*row)}" for row in rows[["kind", "start", "end"]].to_numpy()]
+    rows = rows.assign(
+        comparison=rows["term"] + pd.Series(spans, rows.index, "str").where(rows["kind"] != "groups", ""),
+        points=points["estimate"].round(1),
+        interval=[f"{low:.1f} to {high:.1f}".replace("-", "−") for _, low, high in points.to_numpy()],
+    )
+    if rows["runs"].any():
+        rows["same_sign"] = rows["runs_same_sign"].astype(str) + " of " + rows["runs"].astype(str)
+    return rows
+
+
+def summary(table: pd.DataFrame, names: Sequence[str]) -> dict[str, str]:
     """A short paragraph of plain text for each column of a table from ``effects``."""
-    paragraphs = []
+    paragraphs = {}
     for column, rows in table.groupby("column", sort=False):
         first = rows.iloc[0]
         basis = f"The unit of evidence is the {first['unit']}, of which there are {first['clusters']:,}."
         if (rows["evidence"] == "too few").all():
             need = f"at least {FEWEST_CLUSTERS}" + (", with two in each group" if first["group"] else "")
-            paragraphs.append(
+            paragraphs[column] = (
                 f"The evidence cannot tell whether {column} matters. {basis} A test needs {need}."
             )
             continue
@@ -113,8 +129,14 @@ def summary(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
             sentences.append(f"Too few of them speak for {_listed(untested)}.")
         if first["left_out"]:
             sentences.append(f"Documents that lack a value are left out ({first['left_out']:,}).")
-        paragraphs.append(" ".join(sentences))
+        paragraphs[column] = " ".join(sentences)
     return paragraphs
+
+
+def _span(kind: str, start: float, end: float) -> str:
+    if kind == "time" and start > YEARS[0] and (start % 1 or end % 1):
+        return " to ".join(f"{year:.0f}-{int(12 * part) + 1:02}" for year, part in (divmod(start, 1), divmod(end, 1)))
+    return f"{start:.5g} to {end:.5g}"
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -129,11 +151,12 @@ def _with_sizes(rows: pd.DataFrame) -> str:
 
 
 def _slopes(rows: pd.DataFrame) -> list[str]:
-    column, start, end = rows.iloc[0][["column", "start", "end"]]
+    column, kind, start, end = rows.iloc[0][["column", "kind", "start", "end"]]
     rows = rows.assign(estimate=rows["estimate"] * (end - start))
-    span = f"{column} goes from {start:.6g} to {end:.6g}"
+    opening = "From" if kind == "time" else f"As {column} goes from"
+    span = f"{opening} {_span(kind, start, end)}"
     clear = (rows["evidence"] == "clear").sum()
-    sentences = [f"As {span}, there is a clear rise or fall in {clear or 'none'} of the {len(rows)} topics."]
+    sentences = [f"{span}, there is a clear rise or fall in {clear or 'none'} of the {len(rows)} topics."]
     for evidence, up, down in (("clear", "Rising", "Falling"), ("weak", "Perhaps rising", "Perhaps falling")):
         for word, sign in ((up, 1), (down, -1)):
             if len(found := rows[(rows["evidence"] == evidence) & (rows["estimate"] * sign > 0)]):
@@ -192,11 +215,13 @@ def share_table(about: pd.DataFrame, metadata: pd.DataFrame, shares: np.ndarray)
         )
     described: dict[str, pd.Series] = {}
     for column in metadata:
+        values = tidy(metadata[column])
+        if values.str.len().max() > RUNNING_TEXT:
+            continue
         stem = re.sub(r"\W+", "_", column.lower()).strip("_")[:LONGEST_HEADING]
         stem = stem if stem[:1].isalpha() else f"x{stem}"
         taken = {*about, *topics, *described}
         heading = next(name for n in range(1, 999) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken)
-        values = tidy(metadata[column])
         plain_numbers = values.dropna().str.fullmatch(r"-?(0|[1-9]\d{0,5})(\.\d+)?").all()
         described[heading] = (
             pd.to_numeric(values, dtype_backend="numpy_nullable") if plain_numbers else values
