@@ -119,8 +119,13 @@ def test_the_summary_says_what_rises_and_who_differs():
     pair = study(year=YEAR, party=PARTY, coin=chance, rare=["yes"] + ["no"] * 59)
     table = effects(*pair, "year + party + coin + rare")
     year, party, coin, rare = findings.summary(table, ["jobs", "tax", "farms", "other"]).values()
-    assert "From 1990 to 2019" in year and "Rising: “jobs” (+10." in year and "Falling: “other” (−" in year
-    assert "More in Right than in Left: “tax” (+" in party and "farms" not in year + party
+    assert (
+        "From 1990 to 2019" in year
+        and "Clearly rising: “jobs” (+10." in year
+        and "Clearly falling: “other” (−" in year
+    )
+    assert "More in Right than in Left: “tax” (+" in party and "farms" not in party
+    assert "within what chance can do: “tax”" in year
     assert "none of the 4 topics" in coin and "cannot be ruled out" in coin
     assert rare.startswith("The evidence cannot tell whether rare matters.")
 

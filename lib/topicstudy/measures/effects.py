@@ -13,11 +13,12 @@ from ..errors import InputError
 from ..models.core import run_shares
 from ..models.model import TopicModel
 from .evidence import Unit, Wholes, coarsest_unit, periods, unit_by, whole_documents
-from .regression import LEVEL, Regression, summing
+from .regression import LEVEL, TINY, Regression, most_cautious, summing
 from .variables import Variable, complete_cases, read_formula
 
 FEWEST_CLUSTERS = 5
 FEWEST_IN_A_GROUP = 2
+CALMEST = 0.25  # the least variance along a curve, as a part of the average
 BLOCK = 4_000_000  # shares held in one regression
 REST = "the rest"
 
@@ -30,6 +31,12 @@ class Term(NamedTuple):
     contrasts: np.ndarray
     units: list[Unit]  # the first is the one reported; the errors hold for each
     sides: tuple[np.ndarray, ...] = ()  # which documents are in the two groups
+
+    @property
+    def has_enough_clusters(self) -> bool:
+        in_groups = [len(np.unique(unit.clusters[side])) for unit in self.units for side in self.sides]
+        in_all = [unit.size for unit in self.units]
+        return min(in_all) >= FEWEST_CLUSTERS and all(count >= FEWEST_IN_A_GROUP for count in in_groups)
 
 
 class Sample:
@@ -74,37 +81,27 @@ class Sample:
     def estimate(self, term: Term, wobble: np.ndarray) -> pd.DataFrame:
         """A row for each contrast and topic. wobble: (K,) the standard error of the topics themselves."""
         shares, tables = self.wholes.shares, []
-        enough = all(
-            unit.size >= FEWEST_CLUSTERS
-            and all(len(set(unit.clusters[side])) >= FEWEST_IN_A_GROUP for side in term.sides)
-            for unit in term.units
-        )
         timed = term.variable.kind == "time"
-        pooled = periods(term.variable) if timed else term.units[0]
-        for topics in np.array_split(
-            np.arange(shares.shape[1]), min(shares.size // BLOCK + 1, shares.shape[1])
-        ):
+        pooled = (periods(term.variable) if timed else term.units[0]).clusters
+        times = term.variable.values.to_numpy() if timed else None
+        blocks = min(shares.size // BLOCK + 1, shares.shape[1])
+        for topics in np.array_split(np.arange(shares.shape[1]), blocks):
             fit = Regression(term.design, shares[:, topics], self.wholes.lengths)
-            times = term.variable.values.to_numpy() if timed else None
-            modelled = fit.random_effects(term.contrasts, pooled.clusters, times)
-            for number, contrast in enumerate(term.contrasts):
+            mean = np.average(fit.shares, axis=0, weights=fit.weights) + TINY
+            for number, modelled in enumerate(fit.random_effects(term.contrasts, pooled, times)):
+                contrast = term.contrasts[number]
                 estimate = fit.pull(contrast) @ fit.shares
-                errors = [modelled[number], *(fit.jackknife(contrast, unit.clusters) for unit in term.units)]
-                lean = fit.lean(contrast, pooled.clusters)
-                up, down = 1 + lean.clip(min=0), 1 - lean.clip(max=0)
-                margin = p = np.full(len(topics), np.nan)
-                if enough and all(errors):
+                if modelled and len(term.contrasts) > 1:  # along a curve, a topic swings less where it is low
+                    calm = np.sqrt((estimate / mean).clip(CALMEST, 1))
+                    modelled = modelled._replace(scale=calm * modelled.scale)
+                errors = [modelled, *(fit.jackknife(contrast, unit.clusters) for unit in term.units)]
+                row = {"contrast": number, "topic": topics, "estimate": estimate}
+                if all(errors) and term.has_enough_clusters:
                     wider = [e._replace(scale=np.hypot(e.scale, wobble[topics])) for e in errors if e]
-                    margin = np.max([error.margin() for error in wider], axis=0)
-                    from_zero = estimate / np.where(estimate > 0, down, up)
-                    p = np.max([error.beyond(from_zero) for error in wider], axis=0).clip(max=1)
-                bounds = {
-                    "estimate": estimate,
-                    "low": estimate - down * margin,
-                    "high": estimate + up * margin,
-                }
-                tables.append(pd.DataFrame({"contrast": number, "topic": topics, **bounds, "p": p}))
-        return pd.concat(tables).sort_values(["contrast", "topic"], ignore_index=True)
+                    row |= most_cautious(estimate, wider, fit.lean(contrast, pooled))
+                tables.append(pd.DataFrame(row))
+        table = pd.concat(tables).reindex(columns=["contrast", "topic", "estimate", "low", "high", "p"])
+        return table.sort_values(["contrast", "topic"], ignore_index=True)
 
 
 def effects(

@@ -21,7 +21,7 @@ USUAL_GROUPS = 30  # a column with more values is compared only on request
 YEARS_FOR_A_TREND = 10
 ENTANGLED = 0.9  # the share of one column's variation that others may explain in the same formula
 SHARED_KEYWORDS = 3  # of ten, for two models to have the same theme
-NAMED = 5  # topics or groups in one sentence
+FEWEST_NAMED, NAMED = 3, 5  # topics or groups in one sentence
 MOST_CELLS, LARGEST_TOPICS = 20_000_000, 10
 RUNNING_TEXT = 300  # letters; a column with a longer value is text itself, and stays out of shared tables
 LONGEST_HEADING = 28  # Stata allows 32 letters, and a number may be added
@@ -135,7 +135,9 @@ def summary(table: pd.DataFrame, names: Sequence[str]) -> dict[str, str]:
 
 def _span(kind: str, start: float, end: float) -> str:
     if kind == "time" and start > YEARS[0] and (start % 1 or end % 1):
-        return " to ".join(f"{year:.0f}-{int(12 * part) + 1:02}" for year, part in (divmod(start, 1), divmod(end, 1)))
+        return " to ".join(
+            f"{year:.0f}-{int(12 * part) + 1:02}" for year, part in (divmod(start, 1), divmod(end, 1))
+        )
     return f"{start:.5g} to {end:.5g}"
 
 
@@ -156,11 +158,18 @@ def _slopes(rows: pd.DataFrame) -> list[str]:
     opening = "From" if kind == "time" else f"As {column} goes from"
     span = f"{opening} {_span(kind, start, end)}"
     clear = (rows["evidence"] == "clear").sum()
-    sentences = [f"{span}, there is a clear rise or fall in {clear or 'none'} of the {len(rows)} topics."]
-    for evidence, up, down in (("clear", "Rising", "Falling"), ("weak", "Perhaps rising", "Perhaps falling")):
-        for word, sign in ((up, 1), (down, -1)):
-            if len(found := rows[(rows["evidence"] == evidence) & (rows["estimate"] * sign > 0)]):
-                sentences.append(f"{word}: {_with_sizes(found)}.")
+    sentences = [f"{span}, the trend is clear in {clear or 'none'} of the {len(rows)} topics."]
+    for sign, moving in ((1, "rising"), (-1, "falling")):
+        side = rows[rows["estimate"] * sign > 0].sort_values("estimate", key=abs, ascending=False)
+        clear, weak, unsure = (side[side["evidence"] == grade] for grade in ("clear", "weak", "none"))
+        told = {
+            f"Clearly {moving}": clear,
+            f"Perhaps {moving}": weak,
+            f"{moving.capitalize()}, but within what chance can do": unsure[
+                : max(FEWEST_NAMED - len(clear) - len(weak), 0)
+            ],
+        }
+        sentences += [f"{words}: {_with_sizes(found)}." for words, found in told.items() if len(found)]
     return sentences
 
 

@@ -1,6 +1,6 @@
 """Weighted least squares for many topics at once, with errors that hold when clusters are few and unequal.
 
-There are two estimates of an error, and the caller takes the more cautious. The jackknife believes each
+There are two estimates of an error, and the more cautious is taken. The jackknife believes each
 cluster's own residual, so it allows for groups of unlike spread, but is fooled by a small group that happens
 to agree. Random effects pool the spread of all clusters, and allow for neighbours in time being alike.
 """
@@ -45,6 +45,15 @@ class Error(NamedTuple):
             too_small = self.beyond(middle) > LEVEL
             low, high = np.where(too_small, middle, low), np.where(too_small, high, middle)
         return high
+
+
+def most_cautious(estimate: np.ndarray, errors: list[Error], lean: np.ndarray) -> dict[str, np.ndarray]:
+    """The widest interval and the largest p, reaching further to the side that ``lean`` names."""
+    up, down = 1 + lean.clip(min=0), 1 - lean.clip(max=0)
+    margin = np.max([error.margin() for error in errors], axis=0)
+    from_zero = estimate / np.where(estimate > 0, down, up)
+    p = np.max([error.beyond(from_zero) for error in errors], axis=0).clip(max=1)
+    return {"low": estimate - down * margin, "high": estimate + up * margin, "p": p}
 
 
 def summing(groups: np.ndarray) -> sparse.csr_array:
