@@ -108,6 +108,17 @@ def test_texts_go_in_on_request_and_nothing_is_replaced(project, tmp_path):
         archive("demo")
 
 
+def test_inputs_that_changed_since_the_run_are_refused(project, tmp_path):
+    about = project.parent / "my files" / "about.csv"
+    before = about.read_text()
+    about.write_text(before.replace("1980", "1970"))
+    try:
+        with pytest.raises(ts.InputError, match="changed since"):
+            archive("s", tmp_path / "a.zip")
+    finally:
+        about.write_text(before)
+
+
 def test_without_metadata_one_line_says_so(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pd.DataFrame({"text": as_text(planted(3, documents=30)[0])}).to_csv("texts.csv", index=False)

@@ -4,7 +4,7 @@ import json
 import platform
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.metadata import distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,10 +15,10 @@ import yaml
 
 from .corpus.datasets import DATA_SETS
 from .errors import InputError
-from .project import STUDY_FORMAT, find_notebooks, free_name, load_study, project_root
-from .record import Record, read_record
+from .project import NUMBERED, STUDY_FORMAT, find_notebooks, load_study, project_root
+from .record import Record, disagree, read_record
 from .report.pages import write_pages
-from .settings import NOT_FILES, READING, SETTINGS, beside
+from .settings import map_files
 from .storage import replacing, write_text
 from .study import Study
 
@@ -42,73 +42,62 @@ def archive(study: str, out: str | Path | None = None, *, with_texts: bool = Fal
 
     Without ``with_texts`` it holds no text and no quoted passage, but it does hold words and metadata.
     """
-    root, given = project_root(), {"study": study}
-    try:
-        values, path = load_study(study)
-        given = beside(values, path.resolve().parent)
-    except InputError:  # a run with --corpus, or in JupyterLab, has no study file
-        if not (root / "figures" / study / "run.json").is_file():
-            raise
-    run = Study({name: value for name, value in given.items() if name in SETTINGS})
+    run = Study({"study": _name(study)})
     record = read_record(run.figures)
-    settings = _settings_used(record, {name: value for name, value in given.items() if name not in SETTINGS})
-    default = root / f"{run.name}-archive.zip"
-    target = Path(out).expanduser() if out else default
+    settings = _settings_used(record)
+    target = Path(out).expanduser() if out else run.root / f"{run.name}-archive.zip"
     if target.exists():
-        if out:
-            raise InputError(f"{target} exists already. Choose another name.")
-        target = free_name(default, f"{run.name}-archive-{{number}}.zip")
+        raise InputError(f"{target} exists already. Move it, or choose another name with --out.")
+    places = _places(settings, run)
+    _check_unchanged(settings, places, record)
+    models = [name for name in settings.get("review_models", []) if name.endswith(".zip")]
+    not_texts = {settings["reading"].get("metadata"), settings.get("codebook"), *models}
+    packed = [
+        name
+        for name in places
+        if (with_texts or name in not_texts) and name != settings.get("embedding_model")
+    ]
+    lacking = ", ".join(name for name in places if name not in packed)
 
     with TemporaryDirectory() as temporary:
-        folder, lacking = Path(temporary, "archive"), []
-        for setting, name, source in _inputs(settings, given, run):
-            is_text = setting not in ("metadata", "codebook") and (setting, source.suffix) != (
-                "review_models",
-                ".zip",
-            )
-            if setting == "embedding_model" or (is_text and not with_texts):
-                lacking.append(name)
-            elif not source.exists():
-                raise InputError(f"The archive needs {name}. Put it into {root}, or name it in a study file.")
-            else:
-                _copy(source, folder / name)
-        if with_texts and Study(settings, root=folder).source()["contents"] != record["source"]["contents"]:
-            raise InputError(f"{settings['corpus']} has changed since the study ran. Run it again first.")
+        folder = Path(temporary, "archive")
+        for name in packed:
+            _copy(places[name], folder / name)
         if run.sheets.is_dir():
             _copy(run.sheets, folder / run.sheets.relative_to(run.root))
         _add_notebooks(folder / "notebooks")
         _add_results(record, run.figures, folder / "results", with_texts)
-
-        write_text(folder / "study.yaml", yaml.safe_dump(settings, allow_unicode=True, sort_keys=False))
+        study_file = {"format": STUDY_FORMAT} | settings
+        write_text(folder / "study.yaml", yaml.safe_dump(study_file, allow_unicode=True, sort_keys=False))
         packages = sorted(
-            {f"{package.name}=={package.version}" for package in distributions()}, key=str.lower
+            {f"{package.name}=={package.version}\n" for package in distributions()}, key=str.lower
         )
-        write_text(
-            folder / "versions.txt", "\n".join([f"# Python {platform.python_version()}", *packages, ""])
-        )
+        write_text(folder / "versions.txt", f"# Python {platform.python_version()}\n{''.join(packages)}")
         inputs = (
-            f"Put these into the unpacked folder: {', '.join(lacking)}."
-            if lacking
-            else "No further file is needed."
+            f"Put these into the unpacked folder: {lacking}." if lacking else "No further file is needed."
         )
         numbers = " ".join(number for number, section in record["sections"].items() if "settings" in section)
         write_text(folder / "README.md", README.format(name=run.name, inputs=inputs, numbers=numbers))
         with replacing(target) as partial:
             shutil.move(shutil.make_archive(str(folder), "zip", folder), partial)
-    held = "with the texts" if with_texts else "without texts or passages"
-    return f"Wrote {target}, {held}." + (
-        f" To repeat the study, one also needs {', '.join(lacking)}." if lacking else ""
-    )
+    account = f"Wrote {target}, {'with the texts' if with_texts else 'without texts or passages'}."
+    return f"{account} To repeat the study, one also needs {lacking}." if lacking else account
 
 
-def _settings_used(record: Record, own_parameters: Mapping[str, Any]) -> dict[str, Any]:
+def _name(study: str) -> str:
+    """A run with --corpus, or in JupyterLab, has results but no study file."""
+    has_results = (project_root() / "figures" / study / "run.json").is_file()
+    return study if has_results else load_study(study)[0]["study"]
+
+
+def _settings_used(record: Record) -> dict[str, Any]:
     """What the notebooks ran with, which the study file may no longer say."""
     sections = [section for section in record["sections"].values() if "settings" in section]
     if not sections or any(section.get("unfinished") for section in sections):
         raise InputError(
             f"The study {record['study']} has no finished results of this release. Run it first."
         )
-    settings = {"format": STUDY_FORMAT, **own_parameters}
+    settings: dict[str, Any] = {"reading": sections[0]["settings"].get("reading", {})}
     for section in sections:
         for name, value in section["settings"].items():
             if settings.setdefault(name, value) != value:
@@ -118,31 +107,38 @@ def _settings_used(record: Record, own_parameters: Mapping[str, Any]) -> dict[st
     return settings
 
 
-def _inputs(
-    settings: Mapping[str, Any], given: Mapping[str, Any], run: Study
-) -> Iterator[tuple[str, str, Path]]:
-    """Each setting that names a file, with the file's name in the archive and its place here."""
-    for known, used, asked in (
-        (SETTINGS, settings, given),
-        (READING, settings["reading"], given.get("reading", {})),
-    ):
-        for setting in (name for name in used if name in known and known[name].form.names_file):
-            if setting.endswith("_words"):  # these are recorded word by word
-                continue
-            names, places = (
-                [value] if isinstance(value, str) else value or []
-                for value in (used[setting], asked.get(setting))
-            )
-            for name in names:
-                source = run.path(
-                    next((place for place in places if Path(place).name == Path(name).name), name)
-                )
-                on_the_hub = setting == "embedding_model" and not source.exists()
-                if not (name in DATA_SETS or name in NOT_FILES or on_the_hub):
-                    yield setting, name, source
+def _file_names(settings: Mapping[str, Any]) -> list[str]:
+    names: list[str] = []
+    map_files(settings, lambda _, name: names.append(name))
+    return [name for name in names if name not in DATA_SETS]
+
+
+def _places(settings: Mapping[str, Any], run: Study) -> dict[str, Path]:
+    """Where the input files lie. Of one outside the project, only the executed notebooks know the folder."""
+    executed = (nbformat.read(path, 4) for path in (run.root / "build" / run.name).glob(NUMBERED))
+    given = [name for notebook in executed for name in _file_names(notebook.metadata.papermill.parameters)]
+    outside = {
+        Path(name).name: name for name in given if not run.path(name).resolve().is_relative_to(run.root)
+    }
+    places = {name: run.path(outside.get(name, name)) for name in _file_names(settings)}
+    on_the_hub = settings.get("embedding_model")
+    return {name: place for name, place in places.items() if name != on_the_hub or place.exists()}
+
+
+def _check_unchanged(settings: Mapping[str, Any], places: Mapping[str, Path], record: Record) -> None:
+    if not places.get(settings["corpus"], Path()).exists():
+        return
+    again = Study(map_files(settings, lambda _, name: str(places.get(name, name))))
+    again.read()
+    if any(disagree({"inputs": again.inputs}, section) for section in record["sections"].values()):
+        raise InputError(
+            f"{settings['corpus']} or its metadata have changed since the study ran. Run it again."
+        )
 
 
 def _copy(source: Path, target: Path) -> None:
+    if not source.exists():
+        raise InputError(f"The archive needs {source}, which is not there.")
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
         shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
@@ -164,13 +160,12 @@ def _add_notebooks(folder: Path) -> None:
 
 def _add_results(record: Record, figures: Path, folder: Path, with_texts: bool) -> None:
     sections = {}
+    for name in (name for section in record["sections"].values() for name in section["files"]):
+        if not (figures / name).resolve().is_relative_to(figures.resolve()):
+            raise InputError(f"run.json lists {name}, which is not among the study's results.")
     for number, section in record["sections"].items():
         files = [name for name in section["files"] if with_texts or name.endswith(WITHOUT_PASSAGES)]
         for name in files:
-            if not (figures / name).is_file() or not (figures / name).resolve().is_relative_to(
-                figures.resolve()
-            ):
-                raise InputError(f"{name} is missing from {figures}. Run the study again.")
             _copy(figures / name, folder / name)
         drawn = [
             item

@@ -85,7 +85,7 @@ def _separable(variables: list[Variable]) -> bool:
         return False
     sides = (np.hstack([variable.columns() for variable in side]) for side in (kept[:-1], kept[-1:]))
     earlier, last = (np.linalg.qr(side - side.mean(axis=0))[0] for side in sides)
-    return known.mean() > 1 / 2 and np.linalg.norm(earlier.T @ last, 2) ** 2 < ENTANGLED
+    return bool(known.mean() > 1 / 2 and np.linalg.norm(earlier.T @ last, 2) ** 2 < ENTANGLED)
 
 
 def in_other_model(model: TopicModel, other: TopicModel) -> pd.Series:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import CubicSpline
 
-from ..corpus.documents import one_spelling
-from ..corpus.tables import find_column, simplified
+from ..corpus.headers import simplified
+from ..corpus.metadata import one_spelling, years
+from ..corpus.tables import find_column
 from ..errors import InputError
 
 GROUP_NAMES = ("label", "party", "author")  # these name groups even when they hold numbers
@@ -19,7 +20,6 @@ MOST_GROUPS = 200
 MOST_KNOTS, TIMES_A_KNOT = 5, 5
 
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?|[+-]?\d+,\d\d?"
-_YEAR = r"(?<!\d)([12]\d{3})(?!\d)"
 _DAY_AND_MONTH = r"^(\d\d?)([./-]) ?(\d\d?)[./-] ?\d{4}"
 _GRAMMAR = (
     "A formula joins columns with +, as in party + year. C(column) makes groups of numbers, s(column) adjusts"
@@ -112,10 +112,10 @@ def read_column(column: pd.Series, as_groups: bool = False) -> Variable:
     named_time = bool(TIME_NAME.search(name))
     dated = text.str.contains(r"\d{4}-\d\d-\d\d|\d\d?[./-] ?\d\d?[./-] ?\d{4}")
     if named_time:
-        dated = text.str.extract(_YEAR)[0].notna() | text.str.fullmatch(r"[12]\d{3}[01]\d[0-3]\d")
+        dated = years(text).notna()
 
     if not as_groups and dated.sum() > mostly:
-        return Variable(name, "time", _years(name, text.where(dated), numbers.where(numbers < YEARS[1])))
+        return Variable(name, "time", _in_years(name, text.where(dated), numbers.where(numbers < YEARS[1])))
     if not as_groups and numbers.count() > mostly:
         doubtful = text[numbers.isna() & text.str.contains(r"\d")]
         if len(doubtful):
@@ -123,8 +123,8 @@ def read_column(column: pd.Series, as_groups: bool = False) -> Variable:
                 f"The column {name!r} holds numbers, but also {doubtful.iloc[0]!r}. Write that as a plain"
                 f" number, or compare the values as groups with C({name})."
             )
-        years = numbers.dropna().between(*YEARS).all() and (numbers.dropna() % 1 == 0).all()
-        return Variable(name, "time" if named_time or years else "number", numbers)
+        like_years = numbers.dropna().between(*YEARS).all() and (numbers.dropna() % 1 == 0).all()
+        return Variable(name, "time" if named_time or like_years else "number", numbers)
     if text.nunique() > MOST_GROUPS:
         raise InputError(
             f"The column {name!r} has {text.nunique():,} values, such as {text.dropna().iloc[0]!r}; at most"
@@ -133,7 +133,7 @@ def read_column(column: pd.Series, as_groups: bool = False) -> Variable:
     return Variable(name, "groups", text)
 
 
-def _years(name: str, text: pd.Series, numbers: pd.Series) -> pd.Series:
+def _in_years(name: str, text: pd.Series, numbers: pd.Series) -> pd.Series:
     """Dates as years with a fraction. Of anything else, such as "c. 1850", the year is taken."""
     text = text.mask(numbers.notna())
     parts = text.str.extract(_DAY_AND_MONTH).dropna()
@@ -149,4 +149,4 @@ def _years(name: str, text: pd.Series, numbers: pd.Series) -> pd.Series:
     rest = text[dates.isna() & text.notna()]
     dates[rest.index] = pd.to_datetime(rest, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
     exact = dates.dt.year + (dates.dt.dayofyear - 1) / (365 + dates.dt.is_leap_year)
-    return numbers.fillna(exact.astype(float)).fillna(text.str.extract(_YEAR)[0].astype(float))
+    return numbers.fillna(exact.astype(float)).fillna(years(text).astype(float))
