@@ -9,7 +9,9 @@ import zipfile
 import pandas as pd
 import pytest
 
+import reading_help
 import topicstudy as ts
+from reading_help import write
 from topicstudy.corpus import files
 from topicstudy.corpus.chunks import chunk
 from topicstudy.corpus.questions import collect, read_questions, take_out_queries
@@ -32,16 +34,7 @@ def content(corpus):
 
 
 def delimited(rows=(HEADER, *ROWS), **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
-
-
-def write(folder, contents):
-    for name, data in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return folder / next(iter(contents))
+    return reading_help.delimited(rows, **dialect)
 
 
 @pytest.mark.parametrize(

@@ -58,9 +58,8 @@ def decode(name: str, data: bytes, legacy: str = "windows-1252") -> str:
     """By the byte-order mark; without one, as UTF-8 if that is possible and in ``legacy`` if not."""
     data, marked = EncodingDetector.strip_byte_order_mark(data)
     # A file that is UTF-8 in part would be garbled in any other encoding.
-    encodings = (
-        [marked] if marked else ["utf-8"] if _PLAINLY_UTF8.search(data) else ["utf-8", check_encoding(legacy)]
-    )
+    is_utf8 = not data.isascii() and _PLAINLY_UTF8.search(data)
+    encodings = [marked] if marked else ["utf-8"] if is_utf8 else ["utf-8", check_encoding(legacy)]
     for encoding in encodings:
         try:
             if "\0" not in (text := data.decode(encoding)):

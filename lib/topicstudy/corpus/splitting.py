@@ -27,6 +27,7 @@ _MARKUP = regex.compile(
     regex.IGNORECASE,
 )
 _RETWEET = regex.compile(r"\bRT(?=:? @)")
+_MAY_HOLD_ADDRESS = re.compile(r"\.\w\w|@|[:u]/|doi:")  # a quick test, which most pieces fail
 _ADDRESS = regex.compile(
     r"(?:https?://|ftp://|www\.|\bdoi:|(?<![^(/])u/)\S*"
     r"|(?<![\w.+-])(?:[\w.+-]*+@\w[\w.@-]*"
@@ -131,8 +132,10 @@ class Splitter:
         return text.split()
 
     def words(self, piece: str) -> list[str]:
-        if "." in piece[:-1] or "@" in piece or "/" in piece:
-            piece = _DOTTED_CAPITALS.sub(lambda found: found[0].replace(".", ""), _ADDRESS.sub(" ", piece))
+        if _MAY_HOLD_ADDRESS.search(piece):
+            piece = _ADDRESS.sub(" ", piece)
+        if "." in piece[:-1] and not piece.islower():
+            piece = _DOTTED_CAPITALS.sub(lambda found: found[0].replace(".", ""), piece)
         if self.lemmatised:
             return list(map(modern, _GIVEN_LEMMA.findall(piece)))
         for old, new in self.respellings:
