@@ -61,4 +61,4 @@ def fit_ctm(
             "covariance": (covariance + covariance.T) / 2,
             "correlation": centred / np.outer(scale, scale),
         },
-    )
+    ).tied_to(corpus)

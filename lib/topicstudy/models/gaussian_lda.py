@@ -25,7 +25,7 @@ def fit_gaussian_lda(
 ) -> TopicModel:
     """``details["means"]`` holds the topics' centres. Words without a vector are left out.
 
-    vectors: a word2vec or GloVe file, a mapping, or an array in the vocabulary's order; None trains them.
+    vectors: a word2vec or GloVe file, a mapping, or an array in the vocabulary's order; None learns them.
     """
     check_fit(corpus, topics, seed, sweeps)
     points = word_vectors(corpus, vectors, seed=seed)
@@ -38,6 +38,7 @@ def fit_gaussian_lda(
 
     z = _start(points, words, topics, random)
     n_dk = tally(documents, z, (len(corpus), topics)).toarray() + alpha
+    averaged, summed = range(sweeps // 2, sweeps), np.zeros_like(n_dk)
     for sweep in steps("Gaussian LDA", sweeps + 1):
         n_kw = tally(words, z, (len(known), topics)).T.tocsr()
         # The result is the posterior mean given the last assignments, not one more draw.
@@ -46,6 +47,8 @@ def fit_gaussian_lda(
         if sweep < sweeps:
             table = np.exp(log_density - log_density.max(axis=0)).T.copy()
             _resample((documents, words), z, n_dk, table, random.random(len(z)))
+        if sweep in averaged:
+            summed += np.rint(n_dk - alpha)
 
     weights = np.zeros((topics, len(corpus.vocabulary)))
     weights[:, known] = softmax(log_density, axis=1)
@@ -54,7 +57,7 @@ def fit_gaussian_lda(
         vocabulary=corpus.vocabulary,
         ids=corpus.ids,
         word_weights=sparse.csr_array(weights),
-        doc_weights=tally(documents, z, n_dk.shape),
+        doc_weights=sparse.csr_array(summed / len(averaged)),
         alpha=alpha,
         beta=1e-300,
         settings={
@@ -67,7 +70,7 @@ def fit_gaussian_lda(
             "means": np.array([mean for mean, _ in gaussians]) * unit + centre,
             "log_scale": logsumexp(log_density, axis=1),
         },
-    )
+    ).tied_to(corpus)
 
 
 def _start(points: np.ndarray, words: np.ndarray, topics: int, random: np.random.Generator) -> np.ndarray:

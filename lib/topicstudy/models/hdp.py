@@ -9,6 +9,7 @@ import warnings
 import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
+from scipy.stats import rankdata
 from sklearn.metrics.pairwise import cosine_similarity
 
 from ..corpus.corpus import Corpus
@@ -20,50 +21,65 @@ from .model import TopicModel, check_fit
 from .priors import fit_beta
 
 PRIOR_SHAPE, PRIOR_RATE = 1.0, 0.1  # a vague gamma prior for both concentrations
-MERGE_EVERY = 25  # sweeps
-SIMILAR = 0.7  # cosine of two topics' words or documents from which they may be copies
+START = 2.5  # topics for each √token. The sampler sheds spare topics far sooner than it opens missing ones
+EVERY = 10  # sweeps between merges, between fits of β, and between the samples that are averaged
+MERGING, BURN_IN = 0.3, 0.5  # the shares of the sweeps after which these end
+SIMILAR = 0.5  # cosine of two topics' words or documents from which they may be copies
+PARTNERS = 5  # the most similar topics that each one is tried with
 IN_USE = 25  # tokens that a topic needs to count as in use; 1% of a corpus too small for that
+COVERED = 0.9  # smaller topics are kept too until the model holds this share of the tokens
 
 
 def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 500, max_topics: int = 2000) -> TopicModel:
-    """Infer the topics and their number. The model holds those in use, largest first.
+    """Infer the topics and their number, largest first. The second half of the sweeps is averaged.
 
     Both concentrations are sampled and β is fitted, since any fixed value would dictate the number.
+    ``details["topics_in_use"]`` counts the topics in use after each sweep.
 
     max_topics: the truncation level. A warning and ``settings["truncated"]`` say when it is reached.
     """
     check_fit(corpus, whole_number("max_topics", max_topics, 2), seed, sweeps)
     tokens = int(corpus.lengths.sum())
-    start = int(np.clip(np.sqrt(tokens) / 2, 1, max_topics // 2))
+    start = int(np.clip(START * np.sqrt(tokens), 1, max_topics // 2))
     chains = Chains(
         corpus, [seed], np.where(np.arange(max_topics) < start, 1 / start, 1e-12), LdaSettings.beta, start
     )
     random = chains.random[0]
     alpha, gamma, threshold = 1.0, 1.0, min(IN_USE, tokens / 100)
     lengths, in_use, truncated = corpus.lengths[corpus.lengths > 0], [], False
+
+    # In one sample a short document sits in a few of its plausible topics; the average has them all.
+    averaged = range(sweeps - 1, int(BURN_IN * sweeps) - 1, -EVERY)
+    n_dk = sparse.csr_array((len(corpus), max_topics), dtype=np.int32)
+    n_wk = sparse.csr_array((len(corpus.vocabulary), max_topics), dtype=np.int32)
+    prior = np.zeros(max_topics)
     for sweep in steps("HDP", sweeps):
-        if 0 < sweep <= sweeps / 2 and sweep % MERGE_EVERY == 0:
+        if 0 < sweep <= MERGING * sweeps and sweep % EVERY == 0:
             _merge_copies(chains)
         chains.sweep()
-        n_k = chains.n_k[0, :max_topics]
-        tables = _count_tables(chains.doc_counts(0), chains.alpha[0], random)
+        n_k, documents = chains.n_k[0, :max_topics], chains.doc_counts(0)
+        tables = _count_tables(documents, chains.alpha[0], random)
         alpha = _redraw_concentration(alpha, tables.sum(), lengths, random)
         gamma = _redraw_concentration(gamma, int(np.count_nonzero(tables)), tables.sum(keepdims=True), random)
         chains.alpha[0] = np.maximum(alpha * _draw_weights(tables, gamma, random), 1e-12)
-        if sweep % 10 == 9:
+        if (sweep + 1) % EVERY == 0:
             chains.beta[0] = fit_beta(chains.word_counts(0), chains.beta[0])
+        if sweep in averaged:
+            n_dk += documents
+            n_wk += chains.word_counts(0)
+            prior += chains.alpha[0]
         in_use.append(int((n_k >= threshold).sum()))
         truncated |= bool(n_k.all())
     if truncated:
         warnings.warn(f"HDP reached max_topics={max_topics}. Raise it to let the data decide.", stacklevel=2)
-    kept = np.argsort(-n_k, kind="stable")[: max(in_use[-1], 1)]
+    kept = _worth_keeping(n_dk.sum(axis=0) / len(averaged), threshold)
     return TopicModel(
         kind="HDP",
         vocabulary=corpus.vocabulary,
         ids=corpus.ids,
-        word_weights=chains.word_counts(0).T.tocsr()[kept],
-        doc_weights=chains.doc_counts(0)[:, kept],
-        alpha=chains.alpha[0, kept],
+        word_weights=n_wk.T.tocsr()[kept] / len(averaged),
+        doc_weights=n_dk[:, kept] / len(averaged),
+        alpha=prior[kept] / len(averaged),
         beta=float(chains.beta[0]),
         log_likelihood=sum(chains.log_likelihoods(0)) / tokens,
         settings={
@@ -73,7 +89,14 @@ def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 500, max_topics: int
             "truncated": truncated,
         },
         details={"topics_in_use": np.array(in_use), "concentrations": np.array([alpha, gamma])},
-    )
+    ).tied_to(corpus)
+
+
+def _worth_keeping(n_k: np.ndarray, threshold: float) -> np.ndarray:
+    """The topics in use, largest first. In a small corpus the rest may hold a quarter of all tokens."""
+    order = np.argsort(-n_k, kind="stable")
+    covered_before = np.cumsum(n_k[order]) - n_k[order]
+    return order[(n_k[order] >= threshold) | (covered_before < COVERED * n_k.sum())]
 
 
 def _merge_copies(chains: Chains) -> None:
@@ -95,7 +118,9 @@ def _merge_copies(chains: Chains) -> None:
         return total
 
     similarity = np.maximum(cosine_similarity(n_kd), cosine_similarity(n_kw))
-    a, b = np.nonzero(np.triu(similarity, 1) >= SIMILAR)
+    np.fill_diagonal(similarity, 0)
+    nearest = rankdata(-similarity, "ordinal", axis=1) <= PARTNERS
+    a, b = np.nonzero(np.triu(nearest | nearest.T) & (similarity >= SIMILAR))
     apart = evidence(n_kd, n_kw, alpha[live])
     gain = (
         evidence(n_kd[a] + n_kd[b], n_kw[a] + n_kw[b], alpha[live[a]] + alpha[live[b]]) - apart[a] - apart[b]

@@ -8,15 +8,23 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
 from ..corpus.corpus import Corpus
 from ..errors import InputError
 
 Vectors = str | Path | Mapping[str, np.ndarray] | np.ndarray | None
 
+DIMENSIONS = 50
+WINDOW = 10  # words to either side; fewer in a corpus that would give more than MOST_PAIRS
+MOST_PAIRS = 10_000_000
+SMOOTHING = 0.75  # word2vec's power of a context's count, which keeps rare contexts from dominating
+
 _LONGEST = 10_000  # gensim silently ignores a document's later tokens
 _TOKEN_BUDGET = 7_000_000  # a small corpus needs many passes, a large one few
-_WORD_PASSES, _DOCUMENT_PASSES = (5, 20), (20, 100)  # with too few, DBOW ranks ten times worse
+_DOCUMENT_PASSES = (20, 100)  # with too few, DBOW ranks ten times worse
 _INFERENCE_PASSES = 50
 
 
@@ -37,38 +45,17 @@ def _options(corpus: Corpus, seed: int, limits: tuple[int, int]) -> dict[str, in
     return {"min_count": 1, "workers": 1, "seed": int(seed), "epochs": passes}
 
 
-def word_vectors(
-    corpus: Corpus, source: Vectors = None, *, seed: int = 0, dimensions: int = 50
-) -> np.ndarray:
-    """(V, dimensions), with NaN for a word that the source lacks.
-
-    Without a source, skip-gram Word2Vec is trained.
-    """
-    from gensim.models import KeyedVectors, Word2Vec
-
+def word_vectors(corpus: Corpus, source: Vectors = None, *, seed: int = 0) -> np.ndarray:
+    """(V, dimensions), with NaN for a word that the source lacks. Without a source they are learnt."""
+    if source is None:
+        return _learn_vectors(corpus, seed)
     if isinstance(source, np.ndarray):
         if source.ndim != 2 or len(source) != len(corpus.vocabulary):
             raise InputError(
                 f"vectors needs a row for each of the {len(corpus.vocabulary)} words; got {source.shape}."
             )
         return source.astype(float)
-    keyed: Any = source
-    if source is None:
-        sentences = [words for _, words in _pieces(corpus)]
-        with _quietly():
-            keyed = Word2Vec(
-                sentences, vector_size=dimensions, sg=1, **_options(corpus, seed, _WORD_PASSES)
-            ).wv
-        keyed.unit_normalize_all()
-    elif isinstance(source, str | Path):
-        try:
-            with open(source, "rb") as file:
-                bare = len(file.readline().split()) > 2 and Path(source).suffix not in (".gz", ".bz2")
-            keyed = KeyedVectors.load_word2vec_format(
-                source, binary=".bin" in Path(source).suffixes, no_header=bare
-            )
-        except (OSError, ValueError, EOFError) as error:
-            raise InputError(f"{source} is not a word2vec or GloVe vector file ({error}).") from None
+    keyed = _read_vectors(Path(source).expanduser()) if isinstance(source, str | Path) else source
     spellings = [
         next((s for s in (w, w.capitalize(), w.upper()) if s in keyed), None) for w in corpus.vocabulary
     ]
@@ -76,6 +63,45 @@ def word_vectors(
         raise InputError("The word vectors contain none of the corpus's words.")
     missing = np.full(len(keyed[next(filter(None, spellings))]), np.nan)
     return np.array([missing if spelling is None else keyed[spelling] for spelling in spellings], float)
+
+
+def _read_vectors(path: Path) -> Mapping[str, np.ndarray]:
+    from gensim.models import KeyedVectors
+
+    try:
+        with path.open("rb") as file:
+            bare = len(file.readline().split()) > 2 and path.suffix not in (".gz", ".bz2")
+        return KeyedVectors.load_word2vec_format(path, binary=".bin" in path.suffixes, no_header=bare)
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path} is not a word2vec or GloVe vector file ({error}).") from None
+
+
+def _learn_vectors(corpus: Corpus, seed: int) -> np.ndarray:
+    """The SVD of positive pointwise mutual information, skip-gram's counterpart (Levy and Goldberg 2014).
+
+    Word2Vec itself leaves the words of a small corpus all pointing one way, and takes ten times as long.
+    """
+    words, size = corpus.tokens.ids.astype(np.int32), len(corpus.vocabulary)
+    document = np.repeat(np.arange(len(corpus), dtype=np.int32), corpus.lengths)
+    together = sparse.csr_array((size, size), dtype=np.float32)
+    for gap in range(1, int(np.clip(MOST_PAIRS // len(words), 1, WINDOW)) + 1):
+        near = document[gap:] == document[:-gap]
+        pairs = (words[gap:][near], words[:-gap][near])
+        together += sparse.csr_array((np.ones(near.sum(), np.float32), pairs), together.shape)
+    together += together.T
+    as_word = together.sum(axis=1)
+    as_context = as_word**SMOOTHING / ((as_word**SMOOTHING).sum() or 1)
+    by_chance = np.repeat(as_word, np.diff(together.indptr)) * as_context[together.indices]
+    together.data = np.maximum(np.log(together.data / by_chance), 0)
+    together.eliminate_zeros()
+    if not together.nnz:
+        raise InputError(
+            "No words keep company in these documents, so word vectors cannot be learnt from them."
+        )
+    directions, strengths, _ = randomized_svd(together, min(DIMENSIONS, size), random_state=seed)
+    vectors = normalize(directions * np.sqrt(strengths)).astype(float)
+    vectors[np.diff(together.indptr) == 0] = np.nan
+    return vectors
 
 
 def _doc2vec_model(corpus: Corpus, memory: bool, seed: int) -> tuple[Any, list[Any]]:
