@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from .tables import find_column, read_table, suffix_of
 from .text import normalise
 
 MOST_SENTENCES = 1000
+TUNING = 5  # one question in so many chooses settings, and is not reported
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}[.!?])\s+(?=[^\Wa-z\d])")
 
 
@@ -28,6 +30,11 @@ class Collection:
     def part(self, wanted: np.ndarray) -> "Collection":
         rows = np.flatnonzero(wanted)
         return replace(self, questions=self.questions.subset(rows), answers=self.answers[rows])
+
+    def split(self) -> tuple["Collection", "Collection"]:
+        """The questions on which settings may be chosen, and those that are reported."""
+        tunes = np.arange(len(self.answers)) % TUNING == 0
+        return self.part(tunes), self.part(~tunes)
 
     def with_stop_words(self, words: list[str]) -> "Collection":
         """The same documents and questions under another stop list. Words that were cut stay cut."""
@@ -69,10 +76,20 @@ def read_questions(path: Path, legacy: str) -> tuple[pd.DataFrame | None, pd.Dat
     )
 
 
+def _without_copies(corpus: Corpus) -> Corpus:
+    """Copies are one answer, however often they occur. All but the first are listed as dropped."""
+    copies = corpus.duplicates
+    dropped = drop_list((copy, f"a copy of {first}") for copy, first in copies.itertuples(index=False))
+    distinct = corpus.subset(np.flatnonzero(~pd.Index(corpus.ids).isin(copies["id"])))
+    return replace(distinct, dropped=pd.concat([corpus.dropped, dropped], ignore_index=True))
+
+
 def collect(corpus: Corpus, table: pd.DataFrame, source: str) -> Collection:
     """Questions about a dropped document cannot be answered, so they are listed as dropped too."""
-    answers = pd.Index(corpus.ids).get_indexer(table["document"])
     lost = table["document"].isin(corpus.dropped["id"]).to_numpy()
+    originals = table["document"].map(corpus.duplicates.set_index("id")["same_as"]).fillna(table["document"])
+    corpus = _without_copies(corpus)
+    answers = pd.Index(corpus.ids).get_indexer(originals)
     for row, document in table["document"][(answers < 0) & ~lost].head(1).items():
         cut = f"{document}#0001" in corpus.ids
         hint = (
@@ -86,13 +103,15 @@ def collect(corpus: Corpus, table: pd.DataFrame, source: str) -> Collection:
     return Collection(corpus, replace(questions, dropped=dropped), answers[~lost])
 
 
-def _take_out(text: str, random: np.random.Generator) -> tuple[str, str]:
-    """A sentence of 8 to 40 words and the rest.
+def _take_out(text: str, seen: Counter[str], random: np.random.Generator) -> tuple[str, str]:
+    """A sentence of 8 to 40 words that occurs nowhere else, and the rest.
 
     A text without such sentences gives a run of words instead.
     """
     parts = _SENTENCE_END.split(text)
-    usable = [n for n, sentence in enumerate(parts) if 8 <= len(sentence.split()) <= 40]
+    usable = [
+        n for n, sentence in enumerate(parts) if 8 <= len(sentence.split()) <= 40 and seen[sentence] == 1
+    ]
     if len(parts) < 3 or not usable:
         words = text.split()
         length = min(max(len(words) // 3, 1), 12)
@@ -104,10 +123,12 @@ def _take_out(text: str, random: np.random.Generator) -> tuple[str, str]:
 def take_out_queries(corpus: Corpus, most_tokens: int | None = None) -> Collection:
     """Remove a sentence from each document to serve as its query; of a large corpus, use a seeded sample."""
     random = np.random.default_rng(0)
+    corpus = _without_copies(corpus)
     corpus = corpus.sample(corpus.lengths, most_tokens, at_least=100)
+    seen = Counter(sentence for text in corpus.texts for sentence in _SENTENCE_END.split(text))
     texts, queries = list(corpus.texts), {}
     for d in random.permutation(len(texts))[:MOST_SENTENCES]:
-        queries[d], texts[d] = _take_out(texts[d], random)
+        queries[d], texts[d] = _take_out(texts[d], seen, random)
     shortened = corpus.prepare(texts, corpus.ids)
     shortened = shortened.keep_words(shortened.frequencies.index.isin(corpus.vocabulary))
     corpus = replace(
