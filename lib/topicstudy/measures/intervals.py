@@ -30,6 +30,9 @@ class Estimate(NamedTuple):
     def through(self, rising: Callable[[float], float]) -> "Estimate":
         return Estimate(rising(self.value), rising(self.low), rising(self.high), self.is_interval)
 
+    def inverse(self) -> "Estimate":
+        return Estimate(1 / self.value, 1 / self.high, 1 / self.low, self.is_interval)
+
     def within(self, lowest: float, highest: float) -> "Estimate":
         """Cut off what is impossible, which costs no coverage."""
         return self.through(lambda number: float(np.clip(number, lowest, highest)))

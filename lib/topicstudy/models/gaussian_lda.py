@@ -12,12 +12,12 @@ from ..corpus.corpus import Corpus
 from ..parallel import steps
 from .inference import vectorised
 from .kernels.sampler import tally, token_rows
-from .lda import LdaSettings
 from .model import TopicModel, check_fit
 from .vectors import Vectors, word_vectors
 
 # The authors' prior, κ = 0.1 and Ψ = 3D·I, applied to vectors scaled to unit variance.
 KAPPA, SCATTER = 0.1, 3
+ALPHA_SUM = 1.0  # with LDA's 5, the prior outweighs a short question's own words
 
 
 def fit_gaussian_lda(
@@ -34,7 +34,7 @@ def fit_gaussian_lda(
     points = (points[known] - centre) / unit  # so that the prior's scale is the data's
     documents, words, _ = token_rows(corpus.counts[:, known])
     random = np.random.default_rng(seed)
-    alpha = np.full(topics, LdaSettings.alpha_sum / topics)
+    alpha = np.full(topics, ALPHA_SUM / topics)
 
     z = _start(points, words, topics, random)
     n_dk = tally(documents, z, (len(corpus), topics)).toarray() + alpha
