@@ -103,9 +103,3 @@ def test_bm25_and_mixed_likelihood_match_worked_examples():
     topical = (model.doc_topic @ model.topic_word)[:, corpus.vocabulary.index("a")]
     expected = 2 * np.log(0.7 * np.array([(2 + 5) / 13, 5 / 11]) + 0.3 * topical)
     np.testing.assert_allclose(ranking.by_likelihood(corpus, 10, model, 0.3)(question)[0], expected)
-
-
-def test_bootstrap_interval_counts_clusters_not_items():
-    values = np.random.default_rng(0).normal(size=200)
-    _, low, high = ranking.bootstrap_mean(np.repeat(values, 25)[None], np.repeat(np.arange(200), 25))
-    assert high - low == pytest.approx(2 * 1.96 * values.std() / np.sqrt(200), rel=0.1)

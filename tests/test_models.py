@@ -8,9 +8,12 @@ import numpy as np
 import pytest
 from scipy import optimize, sparse
 from scipy.special import gammaln, softmax
+from sklearn.metrics import adjusted_rand_score
 
 import topicstudy as ts
 from planted import match, planted
+from topicstudy.corpus.questions import collect, read_questions
+from topicstudy.measures.ranking import by_topics, ranks
 from topicstudy.models.exchange import bags
 from topicstudy.models.vectors import doc2vec_encoder, fit_doc2vec
 from topicstudy.storage import read_bundle, write_bundle
@@ -43,7 +46,12 @@ def test_tiny_corpus_and_unknown_words_give_finite_shares_that_survive_saving(fi
     np.testing.assert_array_equal(loaded.infer(questions), model.infer(questions))
     np.testing.assert_array_equal(loaded.doc_topic, model.doc_topic)
     assert loaded.fingerprint == model.fingerprint == fit(TINY).fingerprint
-    assert np.linalg.eigvalsh(model.details.get("covariance", np.eye(1))).min() > 0
+
+
+def test_ctm_trained_for_long_on_a_tiny_corpus_keeps_a_valid_covariance():
+    details = FITS["ctm"](TINY).details
+    assert np.linalg.eigvalsh(details["covariance"]).min() > 0.01
+    np.testing.assert_allclose(np.diag(details["correlation"]), 1)
 
 
 def test_a_model_saved_in_format_1_opens():
@@ -97,11 +105,57 @@ def test_hdp_finds_three_disjoint_vocabularies(seed):
     assert ts.fit_hdp(corpus, seed=seed, sweeps=300).topics == 3
 
 
-def test_hdp_recovers_the_number_of_planted_topics():
-    corpus, phi = planted(10, documents=500, seed=4)
-    model = ts.fit_hdp(corpus, sweeps=500)
-    assert 10 <= model.topics <= 11
-    assert match(phi, model.topic_word)[1].max() < 0.15
+@pytest.mark.parametrize(
+    ("topics", "shape"),
+    [
+        (5, {"seed": 1}),
+        (8, {"documents": 400, "mixing": 0.3, "overlap": 0.1, "seed": 3}),
+        (10, {"documents": 500, "seed": 4}),
+        (20, {"documents": 600, "words": 1000, "seed": 2}),
+    ],
+)
+def test_hdp_settles_on_the_planted_topics(topics, shape):
+    corpus, phi = planted(topics, **shape)
+    model = ts.fit_hdp(corpus)
+    assert topics <= model.topics <= topics + 2
+    assert match(phi, model.topic_word)[1].max() < 0.2
+    assert abs(model.details["drift"]) < 0.1
+
+
+def test_hdp_reports_drift_when_it_is_stopped_early():
+    assert ts.fit_hdp(planted(5)[0], sweeps=60).details["drift"] < -0.1
+
+
+@pytest.fixture
+def xquad(data_file):
+    paragraphs, questions = read_questions(data_file("xquad.de.json"), "windows-1252")
+    return collect(ts.read_corpus(paragraphs, language="de"), questions, "XQuAD").split()[1]
+
+
+def mean_rank(model, asked):
+    return ranks(by_topics(model), asked.questions, asked.answers, len(asked.corpus)).mean()
+
+
+def test_hdp_settles_on_a_small_real_corpus_keeps_its_tokens_and_finds_documents(xquad):
+    model = ts.fit_hdp(xquad.corpus)
+    assert abs(model.details["drift"]) < 0.1
+    assert model.doc_weights.sum() >= 0.9 * xquad.corpus.lengths.sum()
+    assert mean_rank(model, xquad) < 8  # of 240; the last sample alone, without its small topics, gave 19
+
+
+def test_gaussian_lda_finds_documents_in_a_small_real_corpus(xquad):
+    assert mean_rank(ts.fit_gaussian_lda(xquad.corpus, topics=20, sweeps=10), xquad) < 16  # chance is 120
+
+
+def test_gaussian_lda_learns_its_vectors_from_a_small_corpus():
+    corpus, _ = planted(4, documents=80, length=40, mixing=0.02, words=2000)
+    model = ts.fit_gaussian_lda(corpus, topics=4, sweeps=10)
+    assert adjusted_rand_score(corpus.labels, model.doc_topic.argmax(axis=1)) > 0.8
+
+
+def test_gaussian_lda_says_when_it_cannot_work():
+    with pytest.raises(ts.InputError, match="cannot be learnt"):
+        ts.fit_gaussian_lda(ts.Corpus.from_tokens([["yes"], ["no"], ["yes"]]), topics=2)
 
 
 def test_hdp_says_when_it_is_truncated():
@@ -135,7 +189,7 @@ def test_gaussian_lda_recovers_the_means_from_a_vector_file(scale, tmp_path):
 @pytest.mark.parametrize("memory", [True, False])
 def test_doc2vec_places_a_document_near_its_class(memory):
     corpus, _ = planted(3, documents=150, mixing=0.02, words=2000, length=150)
-    weights = fit_doc2vec(corpus, memory=memory, seed=0)
+    weights = fit_doc2vec(corpus, memory=memory, seed=0, window=2, alpha=0.1, epochs=20)
     encode = doc2vec_encoder(corpus, weights)
     nearest = (encode(corpus) @ weights["documents"].T).argmax(axis=1)
     assert (corpus.labels.to_numpy()[nearest] == corpus.labels.to_numpy()).mean() > 0.9

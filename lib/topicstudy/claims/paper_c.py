@@ -1,127 +1,129 @@
 """Claims C1 to C6, on LDA and its rivals. The first collection decides; the others are reported beside it.
 
-``ranked`` and ``stopped`` have a row for each method, seed and question, and ``quality`` one for each model.
+``ranked`` and ``stopped`` have a row for each method, seed and question, and ``quality`` one for each fit.
 """
 
-from functools import wraps
+from functools import partial, wraps
 
+import numpy as np
 import pandas as pd
 
-from ..measures.ranking import bootstrap_mean
-from ..measures.retrieval import by_seed
-from .rules import Claims, Estimate, Finding, Test, need
+from ..measures.intervals import CORRELATION, Estimate, largest, over_seeds
+from ..measures.retrieval import rank_ratio
+from .rules import FACTOR, MARGIN, SMALL_FACTOR, Claims, Finding, NotTested, Test, between, need, over, under
 
 CLAIMS = Claims({})
+MOST_DRIFT = 0.05  # of HDP's number of topics, from the third quarter of its sweeps to the last
+SLIGHT = 1.25  # the most by which a mean rank may exceed a slightly better one
 
 
 def _on_each(test: Test) -> Test:
     @wraps(test)
     def run(**tables: pd.DataFrame) -> Finding:
         ((name, table),) = tables.items()
-        findings = {title: test(**{name: rows}) for title, rows in table.groupby("collection", sort=False)}
-        _, parts = next(iter(findings.values()))
-        return ". ".join(f"{title}: {text}" for title, (text, _) in findings.items()), parts
+        (first, rows), *others = table.groupby("collection", sort=False)
+        text, parts = test(**{name: rows})
+        texts = [f"{first}: {text}"]
+        for title, rows in others:
+            try:
+                texts.append(f"{title}: {test(**{name: rows})[0]}")
+            except NotTested as reason:
+                texts.append(f"{title}: {reason}")
+        return ". ".join(texts), parts
 
     return run
 
 
-def _best(rows: pd.DataFrame, what: str) -> pd.DataFrame:
-    """The rows of the method with the lowest mean rank."""
-    need(len(rows), what)
-    return rows[rows["method"] == rows.groupby("method")["rank"].mean().idxmin()]
-
-
 def _lda(rows: pd.DataFrame, *counts: int) -> pd.DataFrame:
-    wanted = rows["topics"].isin(counts or rows["topics"])
-    return _best(rows[(rows["family"] == "LDA") & wanted], "LDA with K = 20 and 40")
+    lda = rows[rows["family"] == "LDA"]
+    need(set(counts) <= set(lda["topics"]), f"LDA with K = {' and '.join(map(str, counts))}")
+    return lda[lda["topics"].isin(counts)] if counts else lda
 
 
 def _hdp(rows: pd.DataFrame) -> pd.DataFrame:
-    return _best(rows[rows["family"] == "HDP"], "HDP")
+    hdp = rows[rows["family"] == "HDP"]
+    need(len(hdp), "HDP")
+    need(abs(hdp["drift"].mean()) <= MOST_DRIFT, "more sweeps, since HDP's number of topics has not settled")
+    return hdp[hdp["method"] == hdp["method"].iloc[0]]
 
 
-def _name(rows: pd.DataFrame) -> str:
-    return str(rows["method"].iloc[0])
-
-
-def _gap(a: pd.DataFrame, b: pd.DataFrame) -> Estimate:
-    """The mean of a - b, paired by question."""
-    (first, documents), (second, _) = by_seed(a), by_seed(b)
-    return Estimate(*bootstrap_mean(first - second, documents))
+def _against_best(own: pd.DataFrame, rivals: pd.DataFrame) -> tuple[str, Estimate]:
+    """One method's mean rank as a multiple of the best rival's."""
+    means = rivals.groupby("method")["rank"].mean()
+    times = largest([partial(rank_ratio, own, rows) for _, rows in rivals.groupby("method")])
+    return f"{times:.2f} times that of {means.idxmin()}", times
 
 
 @CLAIMS.add(
     "C1",
     "HDP clearly beats LDA in mean rank",
     paper="on SQuAD",
-    rule="The paired 95% interval lies below 0: against the better of K=20 and 40; and against the best K",
+    rule=f"It is better by a factor of over {FACTOR}: than both K=20 and K=40; and than every K",
 )
 @_on_each
 def hdp_beats_lda(ranked: pd.DataFrame) -> Finding:
-    hdp, rivals = _hdp(ranked), [_lda(ranked, 20, 40), _lda(ranked)]
-    gaps = {_name(rival): _gap(hdp, rival) for rival in rivals}
-    against = "; ".join(f"minus {name} {gap:+.1f}" for name, gap in gaps.items())
-    return f"HDP {hdp['rank'].mean():.1f}; {against}", [gap.high < 0 for gap in gaps.values()]
+    hdp = _hdp(ranked)
+    texts, times = zip(
+        *(_against_best(hdp, lda) for lda in (_lda(ranked, 20, 40), _lda(ranked))), strict=True
+    )
+    text = f"HDP's {hdp['rank'].mean():.1f} is {texts[0]}, and {texts[1]}"
+    return text, [under(one, 1 / FACTOR) for one in times]
 
 
 @CLAIMS.add(
     "C2",
     "LDA is best at K=20 and K=40",
     paper="best at 20 and 40",
-    rule="No other K beats K=20 (paired 95% interval); and none beats K=40",
+    rule=f"The mean rank is under {FACTOR} times that of every other K: at K=20; and at K=40",
 )
 @_on_each
 def twenty_and_forty_are_best(ranked: pd.DataFrame) -> Finding:
-    rival = _best(ranked.query("family == 'LDA' and topics not in (20, 40)"), "another K beside 20 and 40")
-    gaps = [_gap(_lda(ranked, count), rival) for count in (20, 40)]
-    other = f"the best other is {_name(rival)} at {rival['rank'].mean():.1f}"
-    return f"{other}; K=20 {gaps[0]:+.1f}, K=40 {gaps[1]:+.1f}", [gap.low <= 0 for gap in gaps]
+    rivals = _lda(ranked).query("topics not in (20, 40)")
+    need(len(rivals), "another K beside 20 and 40")
+    texts, times = zip(*(_against_best(_lda(ranked, k), rivals) for k in (20, 40)), strict=True)
+    return f"the mean rank at K=20 is {texts[0]}; at K=40, {texts[1]}", [under(one, FACTOR) for one in times]
 
 
 @CLAIMS.add(
     "C3",
     "Topic models beat Doc2Vec, with or without clustering",
     paper="topic models ahead",
-    rule="The best topic model beats each of the three Doc2Vec variants (paired 95% intervals)",
+    rule=f"Each Doc2Vec variant's mean rank is over {FACTOR} times that of the best topic model",
 )
 @_on_each
 def topics_beat_doc2vec(ranked: pd.DataFrame) -> Finding:
-    best = _best(ranked[ranked["family"].isin(["LDA", "HDP", "CTM", "Gaussian LDA"])], "a topic model")
-    variants = ranked[ranked["kind"] == "Doc2Vec"].groupby("method", sort=False)
-    need(len(variants), "Doc2Vec")
-    gaps = {name: _gap(best, rows) for name, rows in variants}
-    against = "; ".join(f"minus {name.split(',')[0]} {gap:+.1f}" for name, gap in gaps.items())
-    return f"{_name(best)} {best['rank'].mean():.1f}; {against}", [gap.high < 0 for gap in gaps.values()]
+    models, variants = ranked[ranked["kind"] == "topic model"], ranked[ranked["kind"] == "Doc2Vec"]
+    need(len(models) and len(variants), "a topic model and Doc2Vec")
+    found = {name: _against_best(rows, models) for name, rows in variants.groupby("method", sort=False)}
+    text = "; ".join(f"the mean rank of {name} is {words}" for name, (words, _) in found.items())
+    return text, [over(times, FACTOR) for _, times in found.values()]
 
 
 @CLAIMS.add(
     "C4",
     "Removing stop words helps; for HDP only slightly",
     paper="as stated, on SQuAD",
-    rule="LDA with K=20 gains (paired 95% interval); and HDP gains, but no more than 20%",
+    rule=f"With them, the mean rank is over {FACTOR} times as high for LDA at K=20; 1 to {SLIGHT} for HDP",
 )
 @_on_each
 def stop_words_help(stopped: pd.DataFrame) -> Finding:
     none, general = (stopped[stopped["stop_words"] == name] for name in ("none", "general"))
-    lda, hdp = _gap(_lda(general, 20), _lda(none, 20)), _gap(_hdp(general), _hdp(none))
-    lda_before, hdp_before = _lda(none, 20)["rank"].mean(), _hdp(none)["rank"].mean()
-    text = f"LDA, K=20 {lda:+.1f} from {lda_before:.1f}; HDP {hdp:+.1f} from {hdp_before:.1f}"
-    return text, [lda.high < 0, -0.2 <= hdp.value / hdp_before < 0]
+    lda, hdp = rank_ratio(_lda(none, 20), _lda(general, 20)), rank_ratio(_hdp(none), _hdp(general))
+    text = f"keeping them multiplies the mean rank by {lda:.2f} for LDA, and by {hdp:.2f} for HDP"
+    return text, [over(lda, FACTOR), between(hdp, 1, SLIGHT)]
 
 
 @CLAIMS.add(
     "C5",
     "Domain stop words add a small gain for LDA with K=20",
     paper="on a private set",
-    rule="The paired 95% interval lies below 0",
+    rule=f"Keeping them multiplies the mean rank by over {SMALL_FACTOR}",
 )
 @_on_each
 def domain_words_help(stopped: pd.DataFrame) -> Finding:
-    general, domain = (
-        _lda(stopped[stopped["stop_words"] == name], 20) for name in ("general", "general + domain")
-    )
-    gap = _gap(domain, general)
-    return f"{gap:+.1f} from {general['rank'].mean():.1f}", [gap.high < 0]
+    general, domain = (stopped[stopped["stop_words"] == name] for name in ("general", "general + domain"))
+    times = rank_ratio(_lda(general, 20), _lda(domain, 20))
+    return f"keeping them multiplies the mean rank by {times:.2f}", [over(times, SMALL_FACTOR)]
 
 
 @CLAIMS.add(
@@ -129,15 +131,20 @@ def domain_words_help(stopped: pd.DataFrame) -> Finding:
     "Low perplexity need not mean interpretable topics",
     paper="stated",
     rule=(
-        "The model with the lowest perplexity lacks the highest NPMI; and their rank correlation is above"
-        " -0.5"
+        f"Another model's NPMI exceeds that of the one with the lowest perplexity by over {MARGIN}; and the"
+        " two measures' rank correlation is over -0.5"
     ),
 )
 @_on_each
 def perplexity_is_not_coherence(quality: pd.DataFrame) -> Finding:
-    table = quality.dropna(subset=["perplexity", "npmi"]).set_index("method")
-    need(len(table) > 3, "perplexity")
-    lowest, clearest = table["perplexity"].idxmin(), table["npmi"].idxmax()
-    correlation = table["perplexity"].corr(table["npmi"], method="spearman")
-    text = f"lowest perplexity {lowest}; highest NPMI {clearest}; rank correlation {correlation:+.2f}"
-    return text, [lowest != clearest, correlation > -0.5]
+    table = quality.dropna(subset=["perplexity", "npmi"])
+    need(table["method"].nunique() > 3, "perplexity and coherence of four models")
+    perplexity, npmi = (table.pivot(index="seed", columns="method", values=v) for v in ("perplexity", "npmi"))
+    of_lowest = np.array([npmi.at[seed, method] for seed, method in perplexity.idxmin(axis=1).items()])
+    lead = largest([partial(over_seeds, npmi[method] - of_lowest) for method in npmi.dropna(axis=1)])
+    correlation = over_seeds(perplexity.corrwith(npmi, axis=1, method="spearman")).within(*CORRELATION)
+    text = (
+        f"lowest perplexity {perplexity.mean().idxmin()}; highest NPMI {npmi.mean().idxmax()}, with a lead of"
+        f" {lead.within(0, 2):.3f}; rank correlation {correlation:+.2f}"
+    )
+    return text, [over(lead, MARGIN), over(correlation, -0.5)]

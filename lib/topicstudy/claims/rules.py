@@ -1,15 +1,29 @@
 """A paper's claims, each decided from the measured tables by a rule that was fixed beforehand."""
 
 from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
 from inspect import signature
-from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy import stats
 
-Finding = tuple[str, Sequence[Any]]  # what was measured, and whether each part of the rule is met
+from ..measures.intervals import Estimate
+
+# Smaller differences count as none. docs/claims.md gives the reasons.
+MARGIN = 0.02  # in a score or share that runs up to 1
+FACTOR = 1.05  # in a mean rank or a number of topics
+SMALL_FACTOR = 1.01  # in perplexity, and where the claim itself is of a small gain
+
+
+class Part(StrEnum):
+    """What the evidence says about one part of a rule."""
+
+    MET = "is met"
+    CONTRADICTED = "is contradicted"
+    TOO_WIDE = "is undecided, as its interval reaches across the limit"
+    NO_INTERVAL = "has too few seeds or works for an interval"
+
+
+Finding = tuple[str, Sequence[Part]]  # what was measured, and each part of the rule
 Test = Callable[..., Finding]
 
 
@@ -17,9 +31,35 @@ class NotTested(Exception):
     """The study lacks what the claim needs."""
 
 
-def need(condition: Any, what: str) -> None:
+def need(condition: object, what: str) -> None:
     if not condition:
         raise NotTested(f"needs {what}")
+
+
+def between(estimate: Estimate, lowest: float, highest: float) -> Part:
+    """The whole interval must lie inside, or outside. So a wide one neither confirms nor refutes."""
+    if not estimate.is_interval:
+        return Part.NO_INTERVAL
+    if lowest < estimate.low and estimate.high < highest:
+        return Part.MET
+    return Part.CONTRADICTED if estimate.high < lowest or highest < estimate.low else Part.TOO_WIDE
+
+
+def over(estimate: Estimate, limit: float) -> Part:
+    return between(estimate, limit, float("inf"))
+
+
+def under(estimate: Estimate, limit: float) -> Part:
+    return between(estimate, -float("inf"), limit)
+
+
+def _verdict(measured: str, parts: Sequence[Part]) -> tuple[str, str]:
+    if set(parts) <= {Part.MET, Part.CONTRADICTED}:
+        return measured, "partly" if len(set(parts)) > 1 else "holds" if Part.MET in parts else "fails"
+    if len(set(parts)) == 1:
+        return f"{measured}. The rule {parts[0]}", "not tested"
+    reasons = "; ".join(f"part {number} {part}" for number, part in enumerate(parts, 1))
+    return f"{measured}. Of the rule, {reasons}", "not tested"
 
 
 class Claims:
@@ -39,46 +79,15 @@ class Claims:
         return register
 
     def decide(self, **tables: object) -> pd.DataFrame:
-        """A claim holds if every part of its rule is met, fails if none is, and otherwise holds partly."""
+        """A row for each claim. It has a verdict only if the evidence decides every part of its rule."""
         rows = []
         for words, test in self.tests:
             taken = {name: tables.get(name) for name in signature(test).parameters}
             try:
                 for name, table in taken.items():
                     need(table is not None, self.needs.get(name, f"the table {name}"))
-                measured, parts = test(**taken)
-                verdict = "holds" if all(parts) else "partly" if any(parts) else "fails"
+                measured, verdict = _verdict(*test(**taken))
             except NotTested as reason:
                 measured, verdict = str(reason), "not tested"
             rows.append(words | {"measured": measured, "verdict": verdict})
         return pd.DataFrame(rows, columns=["claim", "statement", "paper", "measured", "verdict", "rule"])
-
-
-class Estimate(NamedTuple):
-    """A value with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __format__(self, spec: str) -> str:
-        interval = f" [{self.low:{spec}}, {self.high:{spec}}]" if np.isfinite(self.low) else ""
-        return f"{self.value:{spec}}{interval}"
-
-
-def mean_of(runs: ArrayLike) -> Estimate:
-    """Student's interval over seeds; none for a single run."""
-    values = np.asarray(runs, float)
-    half = (
-        stats.t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
-        if len(values) > 1
-        else np.nan
-    )
-    return Estimate(values.mean(), values.mean() - half, values.mean() + half)
-
-
-def change(before: pd.Series, after: pd.Series) -> Estimate:
-    """The difference between two sets of runs, both indexed by seed."""
-    differences = (after - before).dropna()
-    need(len(differences) > 1, "two seeds or more")
-    return mean_of(differences)

@@ -1,9 +1,10 @@
-"""Folds for cross-validation, which all models share."""
+"""Folds for cross-validation, which all models share, and each document's part in a score."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedGroupKFold
 
 from ..corpus.corpus import Corpus
@@ -16,6 +17,7 @@ class Folds(NamedTuple):
     classes: np.ndarray
     fold: np.ndarray
     left_out: list[str]  # classes too small to stand in every fold
+    works: np.ndarray  # a number that parts of one work, and copies, share
 
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """For scikit-learn's ``cv``: positions among ``rows`` to train on, and to test on."""
@@ -45,4 +47,25 @@ def make_folds(corpus: Corpus, count: int = 10) -> Folds | None:
         fold[test] = number
     if any(len(set(classes[fold != number])) < 2 for number in range(count)):
         return None
-    return Folds(table.index.to_numpy(), classes, fold, sizes.index[sizes < count].tolist())
+    left_out = sizes.index[sizes < count].tolist()
+    return Folds(table.index.to_numpy(), classes, fold, left_out, table["group"].to_numpy())
+
+
+def by_document(folds: Folds, predicted: np.ndarray) -> dict[str, np.ndarray]:
+    """Macro F1 plus each document's influence on it, and the works, so that runs can be compared in pairs."""
+    true, given = (own[:, None] == np.unique(folds.classes) for own in (folds.classes, predicted))
+    hits, mentions = 2.0 * (true & given), 1.0 * true + given
+    f1 = hits.sum(axis=0) / mentions.sum(axis=0)
+    influence = ((hits - f1 * mentions) / mentions.mean(axis=0)).mean(axis=1)
+    return {"by_document": f1.mean() + influence, "works": folds.works}
+
+
+def ami_by_document(classes: ArrayLike, clusters: ArrayLike, ami: float) -> np.ndarray:
+    """The given AMI plus each document's influence on it, taken from normalised mutual information."""
+    table = pd.DataFrame({"class": np.asarray(classes), "cluster": clusters})
+    of_class, of_cluster, of_both = (
+        -np.log(table.groupby(by).transform("size").to_numpy() / len(table))
+        for by in ("class", "cluster", ["class", "cluster"])
+    )
+    mutual, entropy = of_class + of_cluster - of_both, (of_class + of_cluster) / 2
+    return ami + (mutual - entropy * mutual.mean() / entropy.mean()) / entropy.mean()

@@ -1,7 +1,6 @@
 """95% intervals that allow for seeds and for documents. docs/claims.md gives their coverage."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np

@@ -4,6 +4,7 @@ A ranker maps questions to a (questions, documents) array of scores, and sees a 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ Ranker = Callable[[Corpus], np.ndarray]
 BLOCK = 8_000_000  # scores held at a time
 
 
-def ranks(ranker: Ranker, questions: Corpus, answers: np.ndarray, documents: int) -> np.ndarray:
-    """1-based. Ties take the mid-rank, so a ranker that cannot tell documents apart scores chance."""
+def places(ranker: Ranker, questions: Corpus, answers: np.ndarray, documents: int) -> np.ndarray:
+    """(2, questions): the first and the last place, from 1, of the documents that tie with the right one."""
     found = []
     for rows in np.array_split(
         np.arange(len(questions)), min(len(questions) * documents // BLOCK + 1, len(questions))
@@ -29,10 +30,13 @@ def ranks(ranker: Ranker, questions: Corpus, answers: np.ndarray, documents: int
         scores = ranker(questions.subset(rows))
         right = scores[np.arange(len(rows)), answers[rows], None]
         rounding = 1e-12 * np.abs(right)
-        found.append(
-            ((scores > right + rounding).sum(axis=1) + (scores >= right - rounding).sum(axis=1) + 1) / 2
-        )
-    return np.concatenate(found)
+        found.append([(scores > right + rounding).sum(axis=1) + 1, (scores >= right - rounding).sum(axis=1)])
+    return np.concatenate(found, axis=1)
+
+
+def ranks(ranker: Ranker, questions: Corpus, answers: np.ndarray, documents: int) -> np.ndarray:
+    """1-based. Ties take the mid-rank, so a ranker that cannot tell documents apart scores chance."""
+    return places(ranker, questions, answers, documents).mean(axis=0)
 
 
 def by_cosine(documents: Any, encode: Callable[[Corpus], Any]) -> Ranker:
@@ -47,6 +51,10 @@ def by_cosine(documents: Any, encode: Callable[[Corpus], Any]) -> Ranker:
 
 
 def by_topics(model: TopicModel) -> Ranker:
+    """The cosine of topic shares, under a flat prior of the model's own strength."""
+    # A learnt prior would draw every short question towards the same few general topics.
+    model = replace(model, alpha=np.full(model.topics, model.alpha.mean()))
+
     def encode(questions: Corpus) -> np.ndarray:
         counts = questions.counts_in(model.vocabulary)
         return model.infer_counts(counts) * (counts.sum(axis=1) > 0)[:, None]  # no known word, no opinion
@@ -92,23 +100,3 @@ def by_likelihood(
         return scores
 
     return score
-
-
-def rank_measures(found: np.ndarray) -> dict[str, float]:
-    """Averages over (seeds, questions)."""
-    recalls = {f"recall_at_{k}": float((found <= k).mean()) for k in (1, 5, 10)}
-    return {"median_rank": float(np.median(found)), "mrr": float((1 / found).mean())} | recalls
-
-
-def bootstrap_mean(
-    values: np.ndarray, clusters: np.ndarray, rounds: int = 1000
-) -> tuple[float, float, float]:
-    """The mean of (seeds, items) with a 95% interval, resampling seeds and clusters of items."""
-    random, cluster = np.random.default_rng(0), np.unique(clusters, return_inverse=True)[1]
-    sums, sizes = np.array([np.bincount(cluster, row) for row in values]), np.bincount(cluster)
-    means = []
-    for _ in range(rounds):
-        drawn = np.bincount(random.integers(len(sizes), size=len(sizes)), minlength=len(sizes))
-        means.append((sums @ drawn)[random.integers(len(sums), size=len(sums))].mean() / (sizes @ drawn))
-    low, high = np.quantile(means, [0.025, 0.975])
-    return float(values.mean()), float(low), float(high)

@@ -65,9 +65,9 @@ def write_mallet_files(model: TopicModel, folder: str | Path) -> None:
     write_text(Path(folder) / "topic-keys.txt", "".join(keys))
 
 
-def bags(corpus: Corpus, vocabulary: list[str]) -> list[list[tuple[int, int]]]:
+def bags(corpus: Corpus, vocabulary: list[str] | None = None) -> list[list[tuple[int, int]]]:
     """Each document as gensim takes it: pairs of a word's number and its count."""
-    counts = corpus.counts_in(vocabulary)
+    counts = corpus.counts_in(vocabulary or corpus.vocabulary)
     rows = (slice(*bounds) for bounds in itertools.pairwise(counts.indptr))
     return [list(zip(counts.indices[row].tolist(), counts.data[row].tolist(), strict=True)) for row in rows]
 

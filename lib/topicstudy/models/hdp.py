@@ -27,6 +27,7 @@ MERGING, BURN_IN = 0.3, 0.5  # the shares of the sweeps after which these end
 SIMILAR = 0.5  # cosine of two topics' words or documents from which they may be copies
 PARTNERS = 5  # the most similar topics that each one is tried with
 IN_USE = 25  # tokens that a topic needs to count as in use; 1% of a corpus too small for that
+FEW = 20  # topics; among fewer, one that comes or goes is no sign of drift
 COVERED = 0.9  # smaller topics are kept too until the model holds this share of the tokens
 
 
@@ -34,7 +35,8 @@ def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 500, max_topics: int
     """Infer the topics and their number, largest first. The second half of the sweeps is averaged.
 
     Both concentrations are sampled and β is fitted, since any fixed value would dictate the number.
-    ``details["topics_in_use"]`` counts the topics in use after each sweep.
+    ``details["topics_in_use"]`` counts the topics in use after each sweep, and ``details["drift"]``
+    is their relative change from the third quarter of the sweeps to the last.
 
     max_topics: the truncation level. A warning and ``settings["truncated"]`` say when it is reached.
     """
@@ -88,8 +90,20 @@ def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 500, max_topics: int
             "max_topics": int(max_topics),
             "truncated": truncated,
         },
-        details={"topics_in_use": np.array(in_use), "concentrations": np.array([alpha, gamma])},
+        details={
+            "topics_in_use": np.array(in_use),
+            "drift": _drift(in_use),
+            "concentrations": np.array([alpha, gamma]),
+        },
     ).tied_to(corpus)
+
+
+def _drift(in_use: list[int]) -> np.ndarray:
+    quarter = len(in_use) // 4
+    if not quarter:
+        return np.array(np.nan)
+    earlier, later = np.reshape(in_use[-2 * quarter :], (2, quarter)).mean(axis=1)
+    return np.array((later - earlier) / max(later, FEW))
 
 
 def _worth_keeping(n_k: np.ndarray, threshold: float) -> np.ndarray:

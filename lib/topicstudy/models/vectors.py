@@ -1,8 +1,8 @@
-"""Word and document vectors from gensim, on one thread so that a seed gives one result."""
+"""Word vectors, and gensim's document vectors on one thread so that a seed gives one result."""
 
 import io
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stderr
+from contextlib import AbstractContextManager, redirect_stderr
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -23,26 +23,12 @@ MOST_PAIRS = 10_000_000
 SMOOTHING = 0.75  # word2vec's power of a context's count, which keeps rare contexts from dominating
 
 _LONGEST = 10_000  # gensim silently ignores a document's later tokens
-_TOKEN_BUDGET = 7_000_000  # a small corpus needs many passes, a large one few
-_DOCUMENT_PASSES = (20, 100)  # with too few, DBOW ranks ten times worse
 _INFERENCE_PASSES = 50
 
 
-def _quietly() -> Any:
+def _quietly() -> AbstractContextManager:
     """gensim 4.4 prints "Exception ignored" whenever a dot product happens to be exactly -1."""
     return redirect_stderr(io.StringIO())
-
-
-def _pieces(corpus: Corpus) -> list[tuple[int, list[str]]]:
-    documents = enumerate(corpus.tokens.as_lists())
-    return [
-        (d, words[at : at + _LONGEST]) for d, words in documents for at in range(0, len(words) + 1, _LONGEST)
-    ]
-
-
-def _options(corpus: Corpus, seed: int, limits: tuple[int, int]) -> dict[str, int]:
-    passes = int(np.clip(_TOKEN_BUDGET // len(corpus.sequence), *limits))
-    return {"min_count": 1, "workers": 1, "seed": int(seed), "epochs": passes}
 
 
 def word_vectors(corpus: Corpus, source: Vectors = None, *, seed: int = 0) -> np.ndarray:
@@ -104,32 +90,39 @@ def _learn_vectors(corpus: Corpus, seed: int) -> np.ndarray:
     return vectors
 
 
-def _doc2vec_model(corpus: Corpus, memory: bool, seed: int) -> tuple[Any, list[Any]]:
+def _doc2vec_model(corpus: Corpus, settings: Mapping[str, float]) -> tuple[Any, list[Any]]:
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
-    tagged = [TaggedDocument(words, [d]) for d, words in _pieces(corpus)]
-    model = Doc2Vec(dm=int(memory), vector_size=100, **_options(corpus, seed, _DOCUMENT_PASSES))
+    documents = list(corpus.tokens.as_lists())
+    # A corpus is often sorted by subject, which training must not follow.
+    order = np.random.default_rng(int(settings["seed"])).permutation(len(documents)).tolist()
+    tagged = [
+        TaggedDocument(documents[d][at : at + _LONGEST], [d])
+        for d in order
+        for at in range(0, len(documents[d]) + 1, _LONGEST)
+    ]
+    model = Doc2Vec(**{"min_count": 1, **settings, "workers": 1})
     model.build_vocab(tagged)
     return model, tagged
 
 
-def fit_doc2vec(corpus: Corpus, *, memory: bool, seed: int) -> dict[str, np.ndarray]:
-    """The trained weights; ``memory`` picks distributed memory over DBOW."""
-    model, tagged = _doc2vec_model(corpus, memory, seed)
+def fit_doc2vec(corpus: Corpus, *, memory: bool, seed: int, **settings: float) -> dict[str, Any]:
+    """The weights of gensim's ``Doc2Vec(**settings)``; ``memory`` picks distributed memory over DBOW."""
+    settings |= {"dm": int(memory), "seed": int(seed)}
+    model, tagged = _doc2vec_model(corpus, settings)
     with _quietly():
         model.train(tagged, total_examples=len(tagged), epochs=model.epochs)
-    return {"documents": model.dv.vectors, "output": model.syn1neg} | (
-        {"words": model.wv.vectors} if memory else {}
-    )
+    weights = {"documents": model.dv.vectors, "output": model.syn1neg, "settings": settings}
+    return weights | ({"words": model.wv.vectors} if memory else {})
 
 
-def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, np.ndarray]) -> Callable[[Corpus], np.ndarray]:
+def doc2vec_encoder(corpus: Corpus, weights: Mapping[str, Any]) -> Callable[[Corpus], np.ndarray]:
     """gensim's ``infer_vector``, but with a seeded start: Python's hash differs in every process."""
     from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
 
-    model, _ = _doc2vec_model(corpus, "words" in weights, 0)
+    model, _ = _doc2vec_model(corpus, weights["settings"])
     model.syn1neg, model.wv.vectors = weights["output"], weights.get("words", model.wv.vectors)
-    train = train_document_dm if "words" in weights else train_document_dbow
+    train = train_document_dm if model.dm else train_document_dbow
     frozen = {"learn_words": False, "learn_hidden": False, "doctags_lockf": np.ones(1, np.float32)}
 
     def encode(questions: Corpus) -> np.ndarray:

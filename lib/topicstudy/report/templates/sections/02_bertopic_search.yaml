@@ -79,7 +79,9 @@ items:
     text: >-
       Machine Learning: Besser kategorisieren mit Topic Modeling, an article on heise online, tuned BERTopic by a search
       scored with DBCV.
-    caption: A claim holds if every part of its rule is met, fails if none is, and otherwise holds partly. Brackets are 95% intervals.
+    caption: >-
+      A claim holds if every part of its rule is met, fails if every part is contradicted, and holds partly if some are met and
+      the rest contradicted. Evidence too weak to decide leaves it not tested. Brackets are 95% intervals.
 
 columns:
   solution: [Solution]

@@ -7,23 +7,30 @@ items:
       {% if not questions %}No questions were given, so sentences taken out of the documents serve as queries.
       {{ table.documents[0]|f(",") }} of the {{ texts|length|f(",") }} documents take part.{% endif %}
   embeddings: {place: papers, skipped: "Sentence embeddings are left out. {{ reason }}"}
+  "not scored:": {place: papers, skipped: "{{ model }} is not scored on {{ collection.name }}. {{ reason }}"}
   mean-rank:
     place: papers
     title: How many documents must be opened?
-    caption: Bars are 95% intervals, from resampling documents and seeds.
+    caption: >-
+      Bars are 95% intervals that allow for other questions and other seeds.
+      {% if comparison_seeds == 1 %}A model that was fitted from one seed has none.{% endif %}
     method: >-
       {{ models|listed }} were each fitted from {{ comparison_seeds }} random start{{ "s" if comparison_seeds > 1 }}
       {{ cite("teh2006", "blei2007", "das2015", "le2014", "rehurek2010") }}, and ranked the documents for each question by cosine
-      similarity; ties took the mid-rank. The yardsticks were TF-IDF, BM25 {{ cite("robertson2009") }} and smoothed word
+      similarity, with Dirichlet priors made symmetric; ties took the mid-rank, and copies of a document counted as one. The yardsticks were TF-IDF, BM25 {{ cite("robertson2009") }} and smoothed word
       likelihood, alone and mixed with LDA {{ cite("wei2006") }}. Their weights were chosen on a fifth of the questions, and the
-      rest are reported.
+      rest are reported. Intervals combined Student's interval over seeds with a jackknife over documents.
   advice:
     text: |-
       {% for name, rows in table.sort_values("mean_rank").groupby("collection", sort=False) %}
       {% set first, model = rows.iloc[0], rows[rows.kind == "topic model"].iloc[0] %}
       In {{ name }}, {{ first.method }} finds the right document soonest, after {{ first.mean_rank|f(".1f") }} documents on average.
+      {% set close = leaders[name]|reject("equalto", first.method)|list %}
+      {% if close|length > 4 %}The evidence is too weak to rank it above {{ close|length }} of the other methods.
+      {% elif close %}The evidence is too weak to rank it above {{ close|listed }}.
+      {% endif %}
       The best topic model on its own is {{ model.method }}, at {{ model.mean_rank|f(".1f") }}
-      (95% interval {{ model.low|f(".1f") }} to {{ model.high|f(".1f") }}).
+      {%- if model.low > 0 %} (95% interval {{ model.low|f(".1f") }} to {{ model.high|f(".1f") }}){% endif %}.
 
       {% endfor %}
   rank-distribution: {place: papers, title: The distribution of ranks, caption: The best member of each family of methods.}
@@ -31,16 +38,23 @@ items:
   seconds:
     place: papers
     text: >-
-      Median processor seconds for one fit: {% for name, value in seconds.items() %}{{ name }} {{ value|f(".1f") }}{{ "." if loop.last else ";" }} {% endfor %}
+      Median processor seconds for one fit, without compiling: {% for name, value in seconds.items() %}{{ name }} {{ value|f(".1f") }}{{ "." if loop.last else ";" }} {% endfor %}
   perplexity-coherence: {place: papers, title: Perplexity against coherence, caption: Numbers are K.}
-  hdp-trace: {place: papers, title: The number of topics that HDP infers, caption: A topic is in use if it holds at least 25 tokens.}
+  hdp-trace:
+    place: papers
+    title: The number of topics that HDP infers
+    caption: >-
+      A topic is in use if it holds at least 25 tokens. From the third quarter of the sweeps to the last, their number changed by
+      {{ drift|f("+.1%") }}. The model also keeps smaller topics until it holds nine tenths of the tokens.
   ctm-correlations: {place: papers, title: Correlations between CTM's topics, caption: Correlations of the centred log shares.}
   domain-stop-words: {place: papers, title: Domain stop words, caption: "{{ table.word|listed }}."}
   stop-words: {place: papers, title: What removing stop words does, caption: Bars are 95% intervals.}
   claims:
     place: papers
     text: InfoFormulizer, a project report, compared LDA with its rivals at finding the document that answers a question.
-    caption: A claim holds if every part of its rule is met, fails if none is, and otherwise holds partly. Brackets are 95% intervals.
+    caption: >-
+      A claim holds if every part of its rule is met, fails if every part is contradicted, and holds partly if some are met and
+      the rest contradicted. Evidence too weak to decide leaves it not tested. Brackets are 95% intervals.
 
 columns:
   collection: [Collection]
