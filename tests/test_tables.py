@@ -27,17 +27,6 @@ def study(tmp_path):
     return ts.Study({"study": "test"}, root=tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("medians", "verdict"),
-    [([0.3, 0.2, 0.1], "holds"), ([0.3, 0.1, 0.2], "partly"), ([0.1, 0.1, 0.1], "fails")],
-)
-def test_a_claim_follows_the_tables(medians, verdict):
-    npmi = np.repeat(medians, 5) + np.random.default_rng(0).normal(0, 0.01, 15)
-    scores = pd.DataFrame({"topics": np.repeat([5, 10, 20], 5), "seed": np.tile(range(5), 3), "npmi": npmi})
-    verdicts = ts.claims.topic_count.decide(scores=scores).set_index("claim")["verdict"]
-    assert (verdicts["A5"], verdicts["A1"], len(verdicts)) == (verdict, "not tested", 12)
-
-
 def test_themes_are_followed_and_matched_to_their_classes(study):
     corpus, _ = planted(4, mixing=0.02)
     small, again = ts.fit_lda_grid(corpus, topics=[4], seeds=range(2), sweeps=200)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import fdtri, stdtrit
 
 TAIL = 0.025
 FEWEST_SEEDS = 3  # for an interval that rests on seeds alone
@@ -49,8 +49,8 @@ class Estimate(NamedTuple):
 Estimator = Callable[..., Estimate]  # one of the functions below with its data filled in; it takes ``tail``
 
 
-def _student(values: np.ndarray, tail: float) -> float:
-    return stats.t.isf(tail, len(values) - 1) * stats.sem(values)
+def _student(values: np.ndarray, tail: float, freedom: float | None = None) -> float:
+    return -stdtrit(freedom or len(values) - 1, tail) * values.std(ddof=1) / np.sqrt(len(values))
 
 
 def _unseen(step: float, count: int, tail: float) -> float:
@@ -80,9 +80,11 @@ def over_items(values: ArrayLike, clusters: ArrayLike, *, step: float = 0.0, tai
     runs, items, seeded = table.mean(axis=1), table.mean(axis=0), np.ndim(values) == 2
     if cluster.max() == 0 or (seeded and len(runs) == 1):
         return _range(runs)
-    without_each = (items.sum() - np.bincount(cluster, items)) / (len(items) - np.bincount(cluster))
+    sizes = np.bincount(cluster)
+    without_each = (items.sum() - np.bincount(cluster, items)) / (len(items) - sizes)
+    as_many_as = sizes.sum() ** 2 / (sizes**2).sum()  # unequal clusters are worth fewer equal ones
     # Each source keeps its own t, since two seeds say little about their spread (Banerjee 1961).
-    of_clusters = _student(without_each * (len(without_each) - 1), tail)  # the jackknife
+    of_clusters = _student(without_each * (len(sizes) - 1), tail, max(as_many_as - 1, 1))  # the jackknife
     of_seeds = _student(runs, tail) if seeded else 0.0
     half = np.linalg.norm([of_clusters, of_seeds, _unseen(step, len(items), tail)])
     return Estimate(runs.mean(), runs.mean() - half, runs.mean() + half)
@@ -102,7 +104,7 @@ def spread_ratio(runs: ArrayLike, others: ArrayLike, *, tail: float = TAIL) -> E
     own, rest = np.asarray(runs, float), np.asarray(others, float)
     freedom = len(own) - 1
     variances = own.var(ddof=1) / rest.var(axis=0, ddof=1).mean()
-    limits = stats.f.ppf([1 - tail, tail], freedom, freedom * rest[0].size)
+    limits = fdtri(freedom, freedom * rest[0].size, [1 - tail, tail])
     return Estimate(variances, *(variances / limits)).through(np.sqrt)
 
 
