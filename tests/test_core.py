@@ -151,3 +151,20 @@ def test_the_kernel_settles_on_a_fixed_point_of_the_formula(topics):
         weight /= n_wk.sum(axis=0) + beta * counts.shape[1]
         belief = (belief + weight / weight.sum(axis=2, keepdims=True)) / 2
     assert np.abs(np.einsum("dw,dwk->wk", counts, belief) - n_wk).sum() < 0.01 * counts.sum()
+
+
+def test_a_few_long_texts_give_their_themes_and_not_their_own_mixtures():
+    """Every text has all five themes, one after the other."""
+    parts, truth = planted(5, length=200, theta=np.tile(np.eye(5), (12, 1)))
+    words = [word for part in parts.tokens.as_lists() for word in part]
+    corpus = ts.Corpus.from_tokens(words[start : start + 1000] for start in range(0, len(words), 1000))
+    assert corpus.vocabulary == parts.vocabulary
+    assert_finds_exactly(ts.fit_core_topics(corpus, jobs=1), truth)
+
+
+def test_passages_lose_no_word_and_leave_word_counts_whole():
+    prose = np.random.default_rng(0).integers(50, size=450).astype(str).tolist()
+    corpus = ts.Corpus.from_tokens([prose, [], sorted(prose), prose[:200]])
+    passages = core_runs.passages(corpus)
+    assert passages.sum(axis=1).tolist() == [150, 150, 150, 0, 450, 200]
+    assert np.array_equal(passages.sum(axis=0), corpus.frequencies)

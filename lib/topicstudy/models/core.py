@@ -12,10 +12,10 @@ from ..corpus.corpus import Corpus
 from ..errors import InputError, suggestion
 from ..keys import key_of
 from ..parallel import Jobs
-from .core_runs import SWEEPS, Cell, fit_runs, try_topic_counts
+from .core_runs import SWEEPS, Cell, fit_runs, passages, try_topic_counts
 from .inference import dirichlet_shares
 from .model import TopicModel, check_fit
-from .pooling import members, pool
+from .pooling import Pool, members, pool
 
 KIND = "core topics"
 GRANULARITIES = {"broad": 0.4, "medium": 1.0, "fine": 2.0}  # multiples of the K that suits the corpus
@@ -67,11 +67,15 @@ def fit_core_topics(
         return model.tied_to(corpus)
 
     linking = corpus.spread.to_numpy() >= np.clip(len(corpus) // DOCUMENTS_PER_LINK, 2, LINKING)
-    counts = corpus.counts[:, linking]
+    counts = passages(corpus)[:, linking]
     middle = GRANULARITIES[granularity] * _suitable_topics(counts, jobs, cache)
     ladder = [max(round(middle * rung), 2) for rung in RUNGS]
     cells = [Cell(ladder[run % len(ladder)], int(seed) * RUNS + run) for run in range(RUNS)]
-    model = _pooled_model(corpus, linking, fit_runs(counts, cells, jobs, cache), np.resize(ladder, RUNS))
+    topics, sizes = fit_runs(counts, cells, jobs, cache), np.resize(ladder, RUNS)
+    pooled = pool(topics, np.repeat(np.arange(RUNS), sizes), counts, RECURRING)
+    if pooled is None:
+        raise NoCoreTopics(f"no topic came back in {RECURRING:.0%} of {RUNS} runs")
+    model = _as_model(corpus, linking, pooled, topics, sizes)
     settings = {"seed": int(seed), "granularity": granularity, "topic_counts": sorted(set(ladder))}
     model = replace(model, settings=settings | {"topics": model.topics, "runs": RUNS, "sweeps": SWEEPS})
     return (cache.write("core", key, model) if cache else model).tied_to(corpus)
@@ -97,14 +101,11 @@ def _suitable_topics(counts: sparse.csr_array, jobs: Jobs, cache: Cache | None) 
     return int((gain >= ENOUGH * gain.max()).idxmax())
 
 
-def _pooled_model(
-    corpus: Corpus, linking: np.ndarray, topics: sparse.csr_array, sizes: np.ndarray
+def _as_model(
+    corpus: Corpus, linking: np.ndarray, pooled: Pool, topics: sparse.csr_array, sizes: np.ndarray
 ) -> TopicModel:
     """topics: those of all runs, over the linking words. sizes: each run's number of topics."""
     counts, run = corpus.counts[:, linking], np.repeat(np.arange(len(sizes)), sizes)
-    pooled = pool(topics, run, counts, RECURRING)
-    if pooled is None:
-        raise NoCoreTopics(f"no topic came back in {RECURRING:.0%} of {len(sizes)} runs")
     word_weights = _all_words(corpus, linking, pooled.word_counts)
     doc_weights = _tokens(corpus.counts, word_weights)
     order = np.argsort(-doc_weights.sum(axis=0), kind="stable")

@@ -9,12 +9,14 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from ..cache import Cache
+from ..corpus.corpus import Corpus
 from ..parallel import Jobs, run_tasks
 from .kernels.expected import expected_counts
 
 SWEEPS = 50
+LONGEST_PASSAGE = 200  # tokens
 # Runs agree far better under priors that are heavier than MALLET's.
-ALPHA_PER_TOKEN = 0.2  # the α sum to this share of the mean document's length
+ALPHA_PER_TOKEN = 0.2  # the α sum to this share of the mean passage's length
 BETA = 0.1
 TRACE = 0.3  # smaller expected counts are not kept
 MOST_BELIEFS = 80_000_000  # pairs × topics; in a larger corpus each run reads its own sample of documents
@@ -27,6 +29,23 @@ HIDDEN = 0.15  # of the tokens, which a trial must predict
 class Cell(NamedTuple):
     topics: int
     seed: int
+
+
+def passages(corpus: Corpus) -> sparse.csr_array:
+    """Passages × words, with each long document cut into equal stretches.
+
+    Words that merely share a long speech show who gave it. Words that share a paragraph show a theme.
+    """
+    _, words, offsets = corpus.tokens
+    document = np.repeat(np.arange(len(corpus)), corpus.lengths)
+    place = np.arange(len(words)) - offsets[document]
+    changes = np.bincount(document, (np.diff(words, prepend=-1) != 0) | (place == 0), len(corpus))
+    # A document made from word counts has all copies of a word side by side, and no order to cut by.
+    in_order = changes > np.diff(corpus.counts.indptr)
+    parts = np.where(in_order, np.ceil(corpus.lengths / LONGEST_PASSAGE), 1).astype(int)
+    row = (np.cumsum(parts) - parts)[document] + place * parts[document] // corpus.lengths[document]
+    entries = (np.ones(len(words), np.int32), (row, words))
+    return sparse.csr_array(entries, shape=(parts.sum(), len(corpus.vocabulary)))
 
 
 def fit_runs(
