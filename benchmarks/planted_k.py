@@ -1,14 +1,20 @@
 """Does the advice find a planted number of topics? The rule was developed on other corpora than these."""
 
 import sys
+from collections.abc import Iterator
 
+import numpy as np
+import pandas as pd
+
+import topicstudy as ts
 from common import ROOT, STUDY, Rows
-from topicstudy.studies import advice, topic_count
 
 sys.path.append(str(ROOT / "tests"))
 from planted import planted
+from projects import code_cells
 
 GRID = [5, 7, 10, 15, 20, 30, 40, 60, 80, 120]
+SEEDS, SWEEPS = 3, 500
 # True K, documents, tokens in each, Dirichlet parameters of the topics' words and of the documents' topics.
 CORPORA = [
     (8, 480, 40, 0.03, 0.15),
@@ -24,31 +30,36 @@ CORPORA = [
 ]
 
 
-def planted_k() -> Rows:
-    rows = []
+def planted_corpora() -> Iterator[tuple[ts.Corpus, np.ndarray]]:
     for number, (truth, documents, length, overlap, mixing) in enumerate(CORPORA):
-        corpus, _ = planted(
-            truth,
-            documents=documents,
-            length=length,
-            words=2500,
-            overlap=overlap,
-            mixing=mixing,
-            seed=100 + number,
-        )
-        models = STUDY.lda_grid(corpus, GRID, 3, sweeps=500)
-        scores = topic_count.score_topics(models, corpus)
-        perplexity = topic_count.held_out_perplexity(STUDY, corpus, GRID, 1, sweeps=500)
-        advised = advice.advise(topic_count.judge_topics(corpus, models, scores, scores), perplexity)
-        nearest = min(GRID, key=lambda count: abs(count - truth))
-        hit = any(advised.low <= count <= advised.high for count in (truth, nearest))
-        about = {
-            "true K": truth,
-            "documents × tokens": f"{documents} × {length}",
-            "word overlap": str(overlap),
-        }
-        picks = advice.favourites(topic_count.other_criteria(models), perplexity, None).to_dict()
+        shape = {"documents": documents, "length": length, "words": 2500}
+        yield planted(truth, **shape, overlap=overlap, mixing=mixing, seed=100 + number)
+
+
+def planted_k() -> Rows:
+    notebook, rows = {"np": np, "pd": pd, "ts": ts}, []
+    for cell in code_cells(1):
+        if cell.startswith(("def judge(", "def weigh(")):
+            exec(cell, notebook)
+    for corpus, truth in planted_corpora():
+        models = STUDY.lda(corpus, [(k, seed) for k in GRID for seed in range(SEEDS)], sweeps=SWEEPS)
+        training, test = ts.hold_out(corpus)
+        held_out = STUDY.lda(training, [(k, 0) for k in GRID], sweeps=SWEEPS)
+        perplexity = pd.DataFrame({"topics": GRID, "unigram": ts.unigram_perplexity(training, test)})
+        perplexity["perplexity"] = [ts.perplexity(model, test) for model in held_out]
+        support, _ = notebook["weigh"](notebook["judge"](models, corpus), perplexity)
+        low, high = support.loc[support["advised"], "topics"].agg(["min", "max"])
+        nearest = min(GRID, key=lambda count: abs(count - len(truth)))
+        means = ts.runs.criteria(models).groupby("topics").mean()
         rows.append(
-            about | {"advised": f"{advised.low}–{advised.high}", "holds it": "yes" if hit else "no"} | picks
+            {
+                "true K": len(truth),
+                "documents × tokens": f"{len(corpus)} × {corpus.lengths[0]}",
+                "advised": f"{low}–{high}",
+                "holds it": "yes" if low <= len(truth) <= high or low <= nearest <= high else "no",
+                **means[["Griffiths", "Deveaud"]].idxmax(),
+                **means[["Cao", "Arun"]].idxmin(),
+                "perplexity": GRID[perplexity["perplexity"].argmin()],
+            }
         )
     return rows

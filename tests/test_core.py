@@ -10,7 +10,6 @@ from sklearn.metrics.pairwise import cosine_similarity
 import topicstudy as ts
 from planted import match, planted
 from topicstudy.cache import Cache
-from topicstudy.measures.matching import replication
 from topicstudy.models import core_runs
 from topicstudy.models.kernels.expected import expected_counts
 from topicstudy.models.pooling import NO_GROUP, pool
@@ -68,7 +67,7 @@ def test_another_seed_uses_other_runs_and_gets_the_same_topics(six):
     corpus, _, model = six
     other = ts.fit_core_topics(corpus, seed=1, jobs=1)
     assert other.fingerprint != model.fingerprint
-    assert other.topics == model.topics and replication(model, other).min() > 0.99
+    assert other.topics == model.topics and ts.runs.two_teams(model, other)["cosine"].min() > 0.99
 
 
 def test_it_is_an_ordinary_model(six, tmp_path):

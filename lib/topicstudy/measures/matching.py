@@ -34,10 +34,13 @@ def recurrence(models: Sequence[TopicModel]) -> tuple[np.ndarray, np.ndarray]:
     return (matched >= SAME).sum(axis=1) / others, np.nansum(matched, axis=1) / others
 
 
-def replication(a: TopicModel, b: TopicModel) -> np.ndarray:
-    """The cosines of two models' topics when paired one to one, best first. Unpaired topics are left out."""
+def partners(a: TopicModel, b: TopicModel) -> tuple[np.ndarray, np.ndarray]:
+    """Each of a's topics' partner in b, one to one, and the cosine of their φ; -1 and 0 if none is left."""
     cosines = cosine_similarity(a.topic_word, b.topic_word)
-    return np.sort(cosines[linear_sum_assignment(cosines, maximize=True)])[::-1]
+    rows, columns = linear_sum_assignment(cosines, maximize=True)
+    partner = np.full(a.topics, -1)
+    partner[rows] = columns
+    return partner, np.where(partner >= 0, cosines[np.arange(a.topics), partner], 0)
 
 
 def copy_of(model: TopicModel) -> np.ndarray:

@@ -10,7 +10,7 @@ from ..corpus.corpus import Corpus
 from ..models.model import TopicModel
 from .coherence import coherence, coverage
 from .criteria import classic_criteria, diversity
-from .matching import copy_of, largest_source, recurrence
+from .matching import REPLICATES, copy_of, largest_source, partners, recurrence
 
 
 def account(corpus: Corpus) -> pd.DataFrame:
@@ -87,3 +87,17 @@ def match_topics(models: Sequence[TopicModel], corpus: Corpus) -> pd.DataFrame:
             }
             parts.append(pd.DataFrame(cell(model) | columns))
     return pd.concat(parts, ignore_index=True)
+
+
+def two_teams(first: TopicModel, second: TopicModel) -> pd.DataFrame:
+    """Each topic of the first model beside its partner in the second, the most alike first."""
+    partner, cosine = partners(first, second)
+    ours, theirs = ([" ".join(words) for words in model.keywords(6)] for model in (first, second))
+    columns = {
+        "topic": range(first.topics),
+        "keywords": ours,
+        "partner": [theirs[k] if k >= 0 else "" for k in partner],
+        "cosine": cosine,
+        "replicates": cosine >= REPLICATES,
+    }
+    return pd.DataFrame(columns).sort_values("cosine", ascending=False, ignore_index=True)
