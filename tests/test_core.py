@@ -165,5 +165,5 @@ def test_passages_lose_no_word_and_leave_word_counts_whole():
     prose = np.random.default_rng(0).integers(50, size=450).astype(str).tolist()
     corpus = ts.Corpus.from_tokens([prose, [], sorted(prose), prose[:200]])
     passages = core_runs.passages(corpus)
-    assert passages.sum(axis=1).tolist() == [150, 150, 150, 0, 450, 200]
-    assert np.array_equal(passages.sum(axis=0), corpus.frequencies)
+    assert passages.lengths.tolist() == [150, 150, 150, 0, 450, 200]
+    assert np.array_equal(passages.sequence, corpus.sequence)

@@ -14,7 +14,6 @@ from topicstudy.corpus import datasets
 from topicstudy.measures import themes
 from topicstudy.models.clusters import cluster_counts, cluster_model
 from topicstudy.plots.clusters import maps
-from topicstudy.plots.style import label_sides
 from topicstudy.report.pages import item_html
 from topicstudy.report.tables import for_people, latex
 from topicstudy.review.sheets import blank_sheet
@@ -67,11 +66,6 @@ def test_a_passage_is_the_stretch_with_the_topics_words():
         and "Tax bank loan" in second
         and len(first.split()) <= themes.PASSAGE_WORDS + 1
     )
-
-
-def test_labels_that_have_no_room_are_left_out():
-    sides = label_sides([0, 1, 0.5, 0.5, 0.5], [0, 1, 0.5, 0.5, 0.5], [10] * 5)
-    assert sides == ["top center", "top center", "top center", "bottom center", None]
 
 
 def test_users_text_stays_text(tmp_path):

@@ -28,6 +28,7 @@ _NAMES = {
     "Clusterer": "measures.grid_search",
     "dbcv_scorer": "measures.grid_search",
     "perplexity": "measures.perplexity",
+    "surprises": "measures.perplexity",
     "hold_out": "measures.perplexity",
     "unigram_perplexity": "measures.perplexity",
     "effects": "measures.effects",

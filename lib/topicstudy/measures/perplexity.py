@@ -42,16 +42,22 @@ def halves(test: Corpus, vocabulary: list[str], seed: int = 0) -> tuple[sparse.c
 
 def perplexity(model: TopicModel, test: Corpus, *, seed: int = 0) -> float:
     """Lower is better; a uniform model scores V. Words outside the model's vocabulary are skipped."""
+    return float(np.exp(surprises(model, test, seed=seed).mean()))
+
+
+def surprises(model: TopicModel, test: Corpus, *, seed: int = 0) -> np.ndarray:
+    """Each test document's log loss, scaled so that their mean is the log of the perplexity."""
     first, second = halves(test, model.vocabulary, seed)
     normalised = replace(
         model, details={name: part for name, part in model.details.items() if name != "log_scale"}
     )
     theta, hidden = normalised.infer_counts(first), second.tocoo()
     words, column = np.unique(hidden.col, return_inverse=True)
-    phi, total = model.word_probabilities(words).T.copy(), 0.0
+    phi, total = model.word_probabilities(words).T.copy(), np.zeros(len(test))
     for part in np.array_split(np.arange(hidden.nnz), hidden.nnz * model.topics // BLOCK + 1):
-        total += hidden.data[part] @ np.log(np.einsum("ij,ij->i", theta[hidden.row[part]], phi[column[part]]))
-    return float(np.exp(-total / hidden.sum()))
+        chance = np.einsum("ij,ij->i", theta[hidden.row[part]], phi[column[part]])
+        total += np.bincount(hidden.row[part], hidden.data[part] * np.log(chance), len(test))
+    return -total * len(test) / hidden.sum()
 
 
 def unigram_perplexity(training: Corpus, test: Corpus, *, seed: int = 0) -> float:

@@ -33,8 +33,9 @@ def class_matches(corpus: Corpus, model: TopicModel, names: Namer = _unnamed) ->
             "class_share": shares.max(),
         }
     )
+    half_way = (1 + 1 / len(means)) / 2  # from a class's own share to the whole topic
     return table.assign(
-        matches=table["class_share"] > MAJORITY, words=[" ".join(w) for w in model.top_words(10)]
+        matches=table["class_share"] > half_way, words=[" ".join(w) for w in model.top_words(10)]
     )
 
 

@@ -7,6 +7,7 @@ from sklearn.preprocessing import normalize
 
 from ..corpus.corpus import Corpus
 from ..errors import InputError, whole_number
+from ..models.core_runs import passages
 from ..models.model import TopicModel
 from .coherence import coherence
 from .matching import MAJORITY, copy_of, sources
@@ -77,15 +78,19 @@ def _own_documents(model: TopicModel, corpus: Corpus) -> Corpus:
 
 
 def _focus(model: TopicModel, corpus: Corpus) -> pd.Series:
-    """For each word, how alike two documents that contain it are in their topics; 0 for any two documents.
+    """For each word, how alike two passages that contain it are in their topics; 0 for any two passages.
 
-    It is NaN for a word of one document, and if the documents do not differ.
+    It is NaN for a word of one passage, and for a model of one topic.
     """
-    occurs = sparse.csr_array(corpus.counts_in(model.vocabulary) > 0, dtype=np.float32)
-    shares = normalize(model.doc_weights.astype(np.float32), "l1").toarray()
+    if model.kind == "BERTopic":  # it can place only its own documents
+        counts, shares = corpus.counts_in(model.vocabulary), normalize(model.doc_weights, "l1").toarray()
+    else:
+        counts = passages(corpus).counts_in(model.vocabulary)
+        shares = model.infer_counts(counts)
+    occurs = sparse.csr_array(counts > 0, dtype=np.float32)
     usual = np.average(shares, axis=0, weights=occurs.sum(axis=1))
     unusual = normalize((shares - usual) / np.sqrt(np.maximum(usual, 1e-9)))
     spread = occurs.sum(axis=0)
-    cosines = ((occurs.T @ unusual) ** 2).sum(axis=1) - spread  # summed over the pairs of documents
+    cosines = ((occurs.T @ unusual) ** 2).sum(axis=1) - spread  # summed over the pairs of passages
     pairs = np.where((spread > 1) & (model.topics > 1), spread * (spread - 1), np.nan)
     return pd.Series(cosines / pairs, model.vocabulary)

@@ -67,7 +67,7 @@ def fit_core_topics(
         return model.tied_to(corpus)
 
     linking = corpus.spread.to_numpy() >= np.clip(len(corpus) // DOCUMENTS_PER_LINK, 2, LINKING)
-    counts = passages(corpus)[:, linking]
+    counts = passages(corpus).counts_in(corpus.vocabulary)[:, linking]
     middle = GRANULARITIES[granularity] * _suitable_topics(counts, jobs, cache)
     ladder = [max(round(middle * rung), 2) for rung in RUNGS]
     cells = [Cell(ladder[run % len(ladder)], int(seed) * RUNS + run) for run in range(RUNS)]

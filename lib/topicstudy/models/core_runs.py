@@ -1,6 +1,8 @@
 """The many short LDA runs behind core topics, and the numbers of topics that suit a corpus."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,21 +33,18 @@ class Cell(NamedTuple):
     seed: int
 
 
-def passages(corpus: Corpus) -> sparse.csr_array:
-    """Passages × words, with each long document cut into equal stretches.
+def passages(corpus: Corpus) -> Corpus:
+    """The same words, with each long document cut into equal stretches.
 
     Words that merely share a long speech show who gave it. Words that share a paragraph show a theme.
     """
-    _, words, offsets = corpus.tokens
-    document = np.repeat(np.arange(len(corpus)), corpus.lengths)
-    place = np.arange(len(words)) - offsets[document]
-    changes = np.bincount(document, (np.diff(words, prepend=-1) != 0) | (place == 0), len(corpus))
-    # A document made from word counts has all copies of a word side by side, and no order to cut by.
-    in_order = changes > np.diff(corpus.counts.indptr)
-    parts = np.where(in_order, np.ceil(corpus.lengths / LONGEST_PASSAGE), 1).astype(int)
-    row = (np.cumsum(parts) - parts)[document] + place * parts[document] // corpus.lengths[document]
-    entries = (np.ones(len(words), np.int32), (row, words))
-    return sparse.csr_array(entries, shape=(parts.sum(), len(corpus.vocabulary)))
+    tokens, starts = corpus.tokens, []
+    for (start, end), distinct in zip(pairwise(tokens.offsets), np.diff(corpus.counts.indptr), strict=True):
+        # A document made from word counts has all copies of a word side by side, and no order to cut by.
+        in_order = np.count_nonzero(np.diff(tokens.ids[start:end])) >= max(distinct, 1)
+        parts = ceil((end - start) / LONGEST_PASSAGE) if in_order else 1
+        starts += [start + ceil((end - start) * part / parts) for part in range(parts)]
+    return Corpus.numbered(tokens._replace(offsets=np.array([*starts, len(tokens.ids)])), [""] * len(starts))
 
 
 def fit_runs(

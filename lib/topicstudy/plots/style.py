@@ -11,9 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
 from plotly.subplots import make_subplots
-from sklearn.preprocessing import minmax_scale
 
 BLUE, ORANGE, GREEN, PINK, SKY, AMBER = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
 INK, GREY, PALE = "#222222", "#8C8C8C", "#E8E8E8"
@@ -147,22 +145,6 @@ def level(figure: go.Figure, x: Iterable[float], y: float, name: str, dash: str 
         x=span, y=[y, y], mode="lines", line={"color": "black", "dash": dash, "width": 1.5}, name=name
     )
     figure.update_layout(showlegend=True)
-
-
-def label_sides(x: ArrayLike, y: ArrayLike, sizes: ArrayLike) -> list[str | None]:
-    """For each mark of a full-size figure, a side with room for a short label; None if there is none."""
-    points = minmax_scale(np.nan_to_num(np.column_stack([x, y]))) * (WIDTH - 200, HEIGHT - 220)
-    halves = np.column_stack([sizes, sizes]) / 2
-    label = np.array([8, 6])  # half a label's width and height, in pixels
-    sides = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
-    centres, reach, chosen = points, halves * 0.8, []
-    for point, half in zip(points, halves, strict=True):
-        spots = {side: point + (half + label) * way for side, way in sides.items()}
-        free = (side for side, at in spots.items() if (abs(centres - at) > reach + label).any(axis=1).all())
-        chosen.append(side := next(free, None))
-        if side:
-            centres, reach = np.vstack([centres, spots[side]]), np.vstack([reach, label])
-    return chosen
 
 
 def log_axis(values: Iterable[float], most: int = 12) -> dict[str, Any]:

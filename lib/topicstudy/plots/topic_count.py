@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.express as px
 import plotly.graph_objects as go
 
+from ..measures.matching import REPLICATES
 from .style import (
     BLUE,
     GREEN,
@@ -13,9 +14,7 @@ from .style import (
     ORANGE,
     SKY,
     express,
-    label_sides,
     level,
-    look,
     over_seeds,
     panels,
     places,
@@ -131,28 +130,15 @@ def stability(table: pd.DataFrame) -> go.Figure:
     return topics_axis(figure, table, 5).update_yaxes(rangemode="tozero")
 
 
-def trust(table: pd.DataFrame) -> go.Figure:
-    figure, table = panels(), table.dropna(subset="npmi")
-    sizes = 6 + 10 * np.sqrt(table["share"] / table["share"].max())
-    table = table.assign(
-        size=sizes, side=label_sides(table["match"], table["npmi"], sizes) if len(table) else []
-    )
-    for series, (name, flag) in enumerate((("dependable", True), ("not dependable", False))):
-        rows = table[table["dependable"] == flag]
-        figure.add_scatter(
-            x=rows["match"],
-            y=rows["npmi"],
-            mode="markers+text",
-            name=name,
-            marker=look(series)["marker"] | {"size": rows["size"], "opacity": 0.7},
-            hovertext=[plain(f"{row.topic} {row.name}") for row in rows.itertuples()],
-            text=rows["topic"].astype(str).where(rows["side"].notna(), ""),
-            textposition=rows["side"].fillna("top center").tolist(),
-            textfont_size=10,
-        )
-    return figure.update_layout(
-        xaxis_title="Mean cosine with its match in the other runs", yaxis_title="NPMI", showlegend=True
-    )
+def two_teams(table: pd.DataFrame) -> go.Figure:
+    """Each method's topics, ordered by how alike their partners are."""
+    ranked = table.assign(rank=table.groupby("method").cumcount() + 1)
+    labels = {"rank": "Our topics, the best matched first", "cosine": "Cosine with the second team's topic"}
+    style = {"color": "method", "symbol": "method", "hover_data": ["topic", "keywords", "partner"]}
+    figure = express(px.line, ranked, x="rank", y="cosine", labels=labels, height=420, **style)
+    level(figure, ranked["rank"], REPLICATES, "replicates from here", "dot")
+    whole_steps = -(-ranked["rank"].max() // 12)
+    return figure.update_yaxes(range=[-0.03, 1.04]).update_xaxes(dtick=whole_steps)
 
 
 def flow(table: pd.DataFrame) -> go.Figure:
