@@ -40,7 +40,7 @@ def folder(tmp_path_factory):
     InteractiveShell.clear_instance()
 
 
-def notebook(settings="", *, labels=True, shuffle=False, until="model = run.cached"):
+def notebook(settings="", *, labels=True, shuffle=False, until="report.model("):
     """Notebook 2 on planted embeddings, without the cells that need a language model or only teach."""
     points, classes = blobs([60, 40, 30], dimensions=16, spread=0.3)
     points = np.r_[points, np.random.default_rng(1).normal(size=(10, 16))].astype(np.float32)
@@ -124,6 +124,21 @@ def test_tables_agree_after_outliers_are_reassigned(folder):
     assert outliers.any() and documents["topic"].min() == 0
     np.testing.assert_array_equal(documents["reassigned"], outliers)
     assert lab["topics"]["documents"].tolist() == np.bincount(documents["topic"]).tolist()
+
+
+def test_documents_outside_the_sample_get_their_topics_too(folder):
+    lab = notebook("embedding_words = 320")
+    documents = lab["documents"].head(130)
+    assert (
+        len(lab["texts"]) < 90,
+        len(lab["model"].ids),
+        lab["documents"]["placed_by_words"].sum() > 50,
+    ) == (True, 140, True)
+    assert (
+        len(set(zip(documents["topic"], lab["ordered"].labels, strict=False)))
+        == documents["topic"].nunique()
+        == 3
+    )
 
 
 def test_importing_bertopic_silences_no_warnings():

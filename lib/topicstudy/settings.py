@@ -121,7 +121,7 @@ BERTOPIC = {
     "embedding_model": Setting(FILE.optional(), EMBEDDING_MODEL, "A hub model or a folder"),
     "whole_documents": Setting(SWITCH, True, "Embed all pieces of a text, and not only its opening"),
     "embedding_words": Setting(
-        COUNT.optional(), 400_000, "A larger corpus is sampled down to this many words"
+        COUNT.optional(), 400_000, "Words to embed; the other documents are placed by their words"
     ),
     "n_neighbors": Setting(SIZES.optional(), None, "UMAP's neighbourhood sizes; else 15 and 30"),
     "n_components": Setting(SIZES.optional(), None, "UMAP's dimensions; else 2 and 5"),

@@ -101,8 +101,8 @@ def settings_of(row: pd.Series) -> tuple[Space, Cut]:
 
 
 def keywords(corpus: Corpus, labels: np.ndarray, count: int = 8) -> pd.DataFrame:
-    """Each cluster's size and c-TF-IDF keywords, largest first."""
-    words = cluster_model(corpus, labels).top_words(count) if labels.max() >= 0 else []
+    """Each cluster's size and keywords, largest first."""
+    words = cluster_model(corpus, labels).keywords(count) if labels.max() >= 0 else []
     return pd.DataFrame(
         {"documents": np.bincount(labels[labels >= 0]), "keywords": [" ".join(own) for own in words]}
     )

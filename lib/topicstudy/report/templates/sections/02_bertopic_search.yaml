@@ -5,8 +5,6 @@ items:
     title: BERTopic as it comes
     caption: The four libraries at BERTopic's own settings, on the openings of {{ table.documents.sum() }} documents. Topic -1 holds the outliers.
   embedding:
-    text: >-
-      {% if documents < texts|length %}BERTopic saw a random sample of {{ documents|f(",") }} of the {{ texts|length|f(",") }} documents.{% endif %}
     method: >-
       For BERTopic {{ cite("grootendorst2022") }}, {{ documents|f(",") }} documents were embedded with {{ embedding_model }}
       {{ cite("reimers2019") }}, each {{ "as the mean of its pieces" if whole_documents else "by its opening" }}.
@@ -60,6 +58,14 @@ items:
     title: The same HDBSCAN settings in each UMAP space
     caption: Means over the cells that have clusters in every space. DBCV judges clusters within one map, so these differences are due to the map alone.
   granularities: {place: papers, title: The largest topics at each granularity}
+  placed:
+    text: >-
+      BERTopic clustered a random sample of {{ sample|f(",") }} of the {{ texts|length|f(",") }} documents. The others were given a topic,
+      or marked as outliers, by their words. Within the sample, that agrees with BERTopic for {{ agreement|f(".0%") }} of the documents.
+      Switch embedding_words off to embed and cluster them all.
+    method: >-
+      These documents were a random sample. The other {{ (texts|length - sample)|f(",") }} were assigned by a linear support vector machine
+      on TF-IDF weights, which reproduced {{ agreement|f(".0%") }} of the sample's assignments in five-fold cross-validation.
   topics:
     title: BERTopic's topics
     shown: [topic, name, documents, keywords, npmi]
