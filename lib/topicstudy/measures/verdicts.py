@@ -20,10 +20,10 @@ THEME, BACKGROUND, ONE_WORK, REPEAT, UNCLEAR = (
     "unclear",
 )
 KEYWORDS = 10
-GENERAL = 0.02  # the focus below which a word marks no subject
+GENERAL = 0.03  # the focus below which a word marks no subject
 MOSTLY_GENERAL = 7  # keywords
-LOOSE = 0.1  # the NPMI of the keywords over whole documents; 0 is chance
-WHOLE_DOCUMENT = 2**30  # a window that no document exceeds
+LOOSE = 0.1  # the NPMI of the keywords over whole passages; 0 is chance
+WHOLE_PASSAGE = 2**30  # a window that no passage exceeds
 WIDESPREAD = 0.1  # of the documents; a rarer word does too little harm to be stopped
 STOP_FOCUS = 0.01
 
@@ -35,7 +35,7 @@ def judge(model: TopicModel, corpus: Corpus, recurrence: np.ndarray | None = Non
     """
     corpus, keywords = _own_documents(model, corpus), model.keywords(KEYWORDS)
     general = set(_focus(model, corpus).loc[lambda focus: focus < GENERAL].index)
-    together, copies = coherence(keywords, corpus, window=WHOLE_DOCUMENT), copy_of(model)
+    together, copies = coherence(keywords, passages(corpus), window=WHOLE_PASSAGE), copy_of(model)
     works, from_work = sources(model, corpus.works)
     work_sizes = np.bincount(np.unique(corpus.works, return_inverse=True)[1], corpus.lengths)
     main_work, from_main = from_work.argmax(axis=0), from_work.max(axis=0).toarray()
@@ -54,7 +54,7 @@ def judge(model: TopicModel, corpus: Corpus, recurrence: np.ndarray | None = Non
         if recurrence is not None and recurrence[k] < MAJORITY:
             return UNCLEAR, f"It came back in {recurrence[k]:.0%} of the other runs."
         if not together[k] >= LOOSE:
-            return UNCLEAR, "Its keywords share a document little more often than by chance."
+            return UNCLEAR, "Its keywords share a passage little more often than by chance."
         return THEME, "Its keywords mark a subject and occur together."
 
     table = pd.DataFrame(map(verdict, range(model.topics)), columns=["verdict", "reason"])

@@ -12,9 +12,9 @@ from sklearn.preprocessing import normalize
 
 NO_GROUP = -1
 PROFILE_SIZE = 1024  # words are folded into this many numbers, which moves a cosine by about 0.03
-FOUNDING_RUNS = 48  # only these are clustered, since that takes time and memory by the square
-LINKED = 0.5  # the mean cosine down to which their topics are joined
-FOUNDED = 0.15  # the share of these runs that a cluster needs to found a group
+PANEL = 16  # runs whose topics are clustered together
+LINKED, IN_RUNS = 0.5, 0.18  # a panel joins topics down to this mean cosine, and wants this share of its runs
+AGREED, IN_PANELS = 0.85, 0.4  # likewise for the clusters of all panels
 NEAR = 0.65  # the cosine with a group's centre from which a topic belongs to it
 ROUNDS = 5
 INSEPARABLE = 0.75  # the correlation over documents from which two topics are pieces of one
@@ -71,17 +71,29 @@ def _presence(group: np.ndarray, groups: int, run: np.ndarray) -> np.ndarray:
     return (members(group, groups) @ members(run, run.max() + 1).T).toarray() > 0
 
 
+def _centres(vectors: np.ndarray, source: np.ndarray, cosine: float, least: float) -> np.ndarray:
+    """The centres of the clusters, by average linkage, to which the share ``least`` of the sources add."""
+    if len(vectors) < 2:
+        return vectors
+    distances = squareform(np.maximum(1 - vectors @ vectors.T, 0), checks=False)
+    cluster = fcluster(linkage(distances, "average"), 1 - cosine, "distance") - 1
+    common = _presence(cluster, cluster.max() + 1, source).mean(axis=1) >= least
+    return normalize(members(cluster, len(common)) @ vectors)[common]
+
+
 def _recurring_groups(vectors: np.ndarray, run: np.ndarray, least: float) -> np.ndarray:
     """Each topic's group, numbered from 0, among the groups found in the share ``least`` of the runs."""
-    founders = vectors[run < FOUNDING_RUNS]
-    distances = squareform(np.maximum(1 - founders @ founders.T, 0), checks=False)
-    cluster = fcluster(linkage(distances, "average"), 1 - LINKED, "distance") - 1
-    founded = _presence(cluster, cluster.max() + 1, run[: len(founders)]).mean(axis=1) >= FOUNDED
-    centres = (members(cluster, len(founded)) @ founders)[founded]
+    # Where one tree is cut is partly luck, so several panels of runs propose centres and then vote on them.
+    panel = run // PANEL
+    proposed = [
+        _centres(vectors[panel == own], run[panel == own] % PANEL, LINKED, IN_RUNS)
+        for own in np.unique(panel)
+    ]
+    proposer = np.repeat(np.arange(len(proposed)), [len(own) for own in proposed])
+    centres = _centres(np.vstack(proposed), proposer, AGREED, IN_PANELS)
     if not len(centres):
         return np.full(len(vectors), NO_GROUP)
 
-    # Where a tree is cut is partly luck. Centres that follow their nearest topics in all runs forget it.
     for _ in range(ROUNDS):
         cosines = vectors @ normalize(centres).T
         group = np.where(cosines.max(axis=1) >= NEAR, cosines.argmax(axis=1), NO_GROUP)

@@ -122,14 +122,14 @@ items:
       {% if (low, high) == edges %}For a single run, the evidence cannot tell apart any of the values from K={{ low }} to {{ high }}.
       {% else %}For a single run, the evidence favours K={{ low }} to {{ high }} over the other values tried, and says too little to choose within that range.
       {% endif %}Let your question decide between broader and finer topics.
-      {% if "agreement" not in basis %}One seed cannot show which topics recur, so this rests on perplexity alone, which favours large K.{% endif %}
-      {% if "gain" not in basis %}This rests on agreement alone, which favours small K.{% endif %}
+      {% if "agreement" not in basis %}One seed cannot show which topics recur, so this rests on perplexity alone, which favours large K. {% endif -%}
+      {% if "gain" not in basis %}This rests on agreement alone, which favours small K. {% endif -%}
       {% if low in edges or high in edges %}The range reaches the edge of the grid, so it may go on beyond. To find out, add values to topic_counts.{% endif %}
 
       {% set inside = picks.items()|rejectattr(1, "in", edges)|list %}
       {% set at_edge = picks.items()|selectattr(1, "in", edges)|map(attribute=0)|list %}
       A referee may ask about the classic measures.
-      {% for name, k in inside %}{{ name }} picks K={{ k }}, {{ "inside" if low <= k <= high else "outside" }} that range. {% endfor %}
+      {% for name, k in inside %}{{ name }} picks K={{ k }}, {{ "inside" if low <= k <= high else "outside" }} that range. {% endfor -%}
       {% if at_edge %}{{ at_edge|listed }} {{ "is" if at_edge|length == 1 else "are" }} best at an edge of the grid, which is evidence for no K.{% endif %}
       {% endif %}
   stability:
