@@ -18,6 +18,7 @@ language: en
 review_topics: [6]
 intrusion_passages: 3
 sweeps: 50
+embedding_model: null
 image_formats: []
 """
 
