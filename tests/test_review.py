@@ -109,12 +109,14 @@ def test_settling_takes_rounds_and_half_an_answer_leaves_the_other_half_open(mod
 def test_only_most_of_a_models_coders_settle(model, tmp_path, coders):
     given = np.random.default_rng(coders).choice(["good", "good", "random", ""], (coders, 6))
     for n, classes in enumerate(given):
-        hand_in(tmp_path, model, f"coder {n}", classes, notes="read")
+        hand_in(tmp_path, model, ["model", "topic", "class", "name"][n], classes, notes="read")
     expected = [
         next((c for c in own if c and own.count(c) > coders / 2), "unsettled" if any(own) else "")
         for own in given.T.tolist()
     ]
-    assert review.settled(codes_in(tmp_path, model))["class"].tolist() == expected
+    codes = codes_in(tmp_path, model)
+    assert review.settled(codes)["class"].tolist() == expected
+    assert set(review.agreement(codes, [model])["coders"]) == {coders} - {1}
 
 
 @pytest.mark.parametrize("file_name", ["{coder} {stem}", "{stem}_{coder}", "{coder}, model {topics}"])

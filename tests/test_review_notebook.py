@@ -76,7 +76,7 @@ def test_both_pages_reach_the_report(page, project):
     assert set(pd.read_csv(figures / "4-codes.csv")["name"]) == {"'=Sää"}
     assert "2 coders who saw each topic's top 50 words and" in sentences(project, "advice", "method")
     page.goto((figures / "index.html").as_uri())
-    assert f"2 people found 92% of the strangers of {key[0]['model_name']}" in page.text_content("body")
+    assert f"For {key[0]['model_name']}, 2 people found 92%" in page.text_content("body")
     page.goto((figures / "4-intrusion-precision.html").as_uri())
     page.wait_for_selector(".errorbar", state="attached")
 
@@ -98,8 +98,11 @@ def test_the_report_says_which_model_was_coded_how_and_that_one_class_has_no_alp
     assert "A (inherited)" in lab["run"].names(lab["models"][0])
 
 
-def test_without_texts_no_page_has_any(project):
-    lab = run_notebook("include_texts = False")
+def test_by_default_core_topics_meet_a_single_run_and_without_texts_no_page_has_any(project):
+    lab = run_notebook("include_texts, review_topics, jobs = False, None, 1")
+    assert lab["about"]["role"].tolist() == ["chosen", "yardstick"]
+    assert [model.kind for model in lab["models"]] == ["core topics", "LDA"]
+    assert {question.model for question in lab["test"].questions} == set(lab["about"]["model"])
     pages = [path.read_text("utf-8") for path in project.glob("figures/s/review/*.html")]
     assert len(pages) == 2
     assert not any(text[:40] in page for text in lab["texts"].texts for page in pages)

@@ -62,7 +62,7 @@ def agreement(codes: pd.DataFrame, models: Sequence[TopicModel]) -> pd.DataFrame
         ratings = _ratings(own)
         if ratings.empty:
             continue
-        coders = ratings.notna().groupby("model").any().sum(axis=1).max()
+        coders = ratings.notna().groupby(level="model").any().sum(axis=1).max()
         numbers = pd.factorize(ratings.to_numpy().ravel())[0].reshape(ratings.shape)
         for measure, rows, compute in _measures(numbers):
             samples = np.random.default_rng(0).integers(len(rows), size=(ROUNDS, len(rows)))

@@ -21,7 +21,8 @@ from .sheets import CHOICES, FORMAT_VERSION, model_id, model_name
 WORDS, PASSAGES = "word intrusion", "topic intrusion"
 TOP_WORDS, OWN_WORDS = 10, 5  # a question shows five of a topic's ten keywords
 STRANGER_WORDS = 30  # a stranger is among this many keywords of another topic
-MOST_LIFT = 0.5  # and at most this common in the question's topic, against the corpus
+MOST_LIFT = 0.7  # and at most this common in the question's topic, against the corpus
+MOST_KINSHIP = 1.5  # its own topics share at most this many times more words with that topic than by chance
 ENOUGH_ALIKE = 10  # possible strangers that are as common as a keyword, and as many that are as rare
 LABEL_WORDS, LABEL_DEPTH = 8, 60  # a topic's label, and the keywords to draw it from
 OWN_TOPICS = 3
@@ -104,11 +105,16 @@ def _looks(counts: pd.Series, corpus: Corpus, shown: Counter[str]) -> pd.DataFra
 
 
 def _belongs(model: TopicModel, topics: np.ndarray, corpus: Corpus, words: list[str]) -> np.ndarray:
-    """(topics, words): whether the word has a place in the topic or in its documents."""
+    """(topics, words): whether the word has a place in the topic, in its documents or in its kin."""
     known = pd.Index(model.vocabulary).get_indexer(words)
     in_topic = topics_of_words(model)[known][:, topics].toarray().T * (known >= 0)
-    in_documents = by_row(document_words(model, corpus, words).T)[:, topics].toarray().T
-    return np.maximum(in_topic, in_documents) > MOST_LIFT * model.topic_shares[topics, None]
+    counted = document_words(model, corpus, words)
+    homes = by_row(counted.T)
+    in_documents = homes[:, topics].toarray().T
+    # A word from a kindred topic would be no stranger to a reader, and fine models have more such kin.
+    in_kin = (homes @ (by_row(counted) @ in_documents.T)).T
+    size = model.topic_shares[topics, None]
+    return (np.maximum(in_topic, in_documents) > MOST_LIFT * size) | (in_kin > MOST_KINSHIP * size)
 
 
 def _matchable(keywords: list[str], counts: pd.Series, foreign: np.ndarray) -> list[str]:

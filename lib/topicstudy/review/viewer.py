@@ -21,6 +21,7 @@ from .sheets import CODES, Codebook, blank_sheet, file_stem, model_name, read_co
 
 SHOWN_WORDS = 50
 RANKED_WORDS = 200  # a topic's likeliest, among which the slider chooses; rarer ones say little about it
+LEAST_COUNT = 4  # a rarer word is ranked only if it is among those shown anyway
 SEARCHABLE_WORDS = 20_000  # the commonest, besides those that some topic shows
 SEARCHABLE_FORMS = 60_000  # the commonest spellings in a sample of the texts
 SAMPLED_TOKENS = 1_000_000
@@ -84,6 +85,9 @@ def _is_clustering(model: TopicModel) -> bool:
 def _slider_words(weights: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
     """The words of a topic's row that are shown at some stop of the slider. The page ranks them itself."""
     likeliest = np.argsort(-weights.data, kind="stable")[:RANKED_WORDS]
+    too_rare = counts[weights.indices[likeliest]] < LEAST_COUNT
+    too_rare[:SHOWN_WORDS] = False
+    likeliest = likeliest[~too_rare]
     words = weights.indices[likeliest]
     relevance = weights.data[likeliest] / (counts[words] + DOUBT) ** np.linspace(0, 1, 11)[:, None]
     return words[np.unique(np.argsort(-relevance, kind="stable")[:, :SHOWN_WORDS])]

@@ -26,11 +26,10 @@ items:
       figures/{{ study }}/review/ to two or more people, put the files that they return into data/coding/{{ study }}/, and
       run notebook 4 again.{% endif %}
       {% for row in by_model.itertuples() %}
-      In {{ row.task }}, {{ row.coders }} {{ "person" if row.coders == 1 else "people" }} found {{ row.precision|f(".0%") }}
-      of the strangers of {{ row.model_name }}{% if row.role == "earlier" %}, an earlier model{% endif %}
-      (95% interval {{ row.low|f(".0%") }} to {{ row.high|f(".0%") }}). That is
-      {{ "above" if row.above_chance else "not clearly above" }} the {{ row.chance|f(".0%") }} of guessing.
-      {% if not loop.last and loop.nextitem.task != row.task %}{{ "\n\n" }}{% endif %}
+      {% if loop.changed(row.task) %}{{ "\n\n" }}In {{ row.task }}, guessing finds {{ row.chance|f(".0%") }} of the strangers.{% endif %}
+      For {{ row.model_name }}{% if row.role == "earlier" %}, an earlier model{% endif %}, {{ row.coders }}
+      {{ "person" if row.coders == 1 else "people" }} found {{ row.precision|f(".0%") }} (95% interval
+      {{ row.low|f(".0%") }} to {{ row.high|f(".0%") }}), which is {{ "more" if row.above_chance else "not clearly more" }}.
       {% endfor %}
     method: >-
       {% if not answers.empty %}
@@ -82,7 +81,7 @@ items:
       {% if row.model_name not in alphas.index %}No topic of {{ row.model_name }} has been classed by two coders yet, so
       their agreement cannot be measured.
       {% else %}{% set alpha = alphas.loc[row.model_name] %}
-      On {{ alpha["topics"] }} topics of {{ row.model_name }}, {{ alpha["coders"] }} coders
+      For {{ row.model_name }}, {{ alpha["coders"] }} coders with {{ alpha["topics"] }} topics in common
       {% if alpha.isna()["value"] %}used only one class. They agree, but whether by more than luck cannot be measured.
       {% else %}reach a Krippendorff's alpha of {{ alpha["value"]|f(".2f") }} (95% interval {{ alpha["low"]|f(".2f") }} to
       {{ alpha["high"]|f(".2f") }}). That is
@@ -100,7 +99,7 @@ items:
       {% if codebook %}of our own{% else %}after a published guide {{ cite("makkonen2017") }}{% endif %}, in a shuffled
       order and without scores.{% endif %}
       {% for row in coded.itertuples() %}
-      Of the {{ row.topics }} topics of {{ row.model_name }}{% if row.role == "earlier" %}, an earlier model that is not the
+      Of the {{ row.topics }} topics in the model {{ row.model_name }}{% if row.role == "earlier" %}, an earlier model that is not the
       one reported here{% endif %}, {{ row.classed }} were classed and {{ row.named }} named, by {{ row.coders }}
       {{ "coder" if row.coders == 1 else "coders" }}{% if row.shown %} who saw each topic's top {{ row.shown }}{% endif %}.
       {% if row.model_name in alphas.index %}{% set alpha = alphas.loc[row.model_name] %}
@@ -133,7 +132,7 @@ columns:
   role:
     - Role
     - >-
-      chosen by notebook 1 or 2; an LDA run or a given file that this notebook's settings name; a single run as a
+      the study's chosen model; an LDA run or a given file that this notebook's settings name; a single run as a
       yardstick for the core topics; or an earlier model that people have judged.
   class: [Class]
   finnish: [In Finnish]
