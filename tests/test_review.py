@@ -218,6 +218,22 @@ def test_agreement_matches_worked_examples(model):
     assert measure(model, gaps)["Krippendorff's alpha"] == pytest.approx(0.743, abs=5e-4)
 
 
+@pytest.mark.parametrize("true", [0.4, 0.9])
+def test_the_interval_of_agreement_covers_with_few_topics(model, true):
+    random, covered = np.random.default_rng(0), []
+    topics, coders = np.repeat(range(12), 2), ["one", "two"] * 12
+    for _ in range(60):
+        right, guessed = random.choice(list("aaabcd"), (2, 24))
+        classes = np.where(random.random(24) < true**0.5, right[topics], guessed)
+        codes = pd.DataFrame(
+            {"model": sheets.model_id(model), "topic": topics, "coder": coders, "class": classes}
+        )
+        measured = review.agreement(codes, [model])
+        assert measured["high"].max() <= 1
+        covered += list((measured["low"] <= true) & (true <= measured["high"]))
+    assert np.mean(covered) >= 0.93
+
+
 @pytest.mark.parametrize(
     ("column", "value", "message"),
     [

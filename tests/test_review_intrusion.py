@@ -82,7 +82,8 @@ def test_no_rank_in_position_frequency_spelling_or_repetition_marks_the_stranger
         ]
         together = Counter(pair for words in lists for pair in itertools.permutations(words, 2))
         repeats = Counter(option for question in test.questions for option in question.options)
-        for question in (q for q in test.questions if q.task == task):
+        # Models with the same topic share a stranger, and such questions are no separate trials.
+        for question in {(q.stranger, q.passage): q for q in test.questions if q.task == task}.values():
             signs = [
                 (
                     place,
@@ -101,7 +102,8 @@ def test_no_rank_in_position_frequency_spelling_or_repetition_marks_the_stranger
             ranks.append((signs < signs[question.options.index(question.stranger)]).sum(axis=0))
     for sign, own in enumerate(np.transpose(ranks)):
         shares = np.bincount(own) / len(own)
-        assert shares.max() < 1 / len(shares) + 0.05, (sign, shares)
+        chance = 1 / len(shares)
+        assert shares.max() < chance + 3.5 * np.sqrt(chance * (1 - chance) / len(own)), (sign, shares)
 
 
 def test_the_source_has_no_answer_model_or_score():
@@ -156,20 +158,24 @@ def test_a_model_without_strangers_gives_no_questions(counts):
 
 
 def test_perfect_and_random_answers_give_all_and_chance(tmp_path):
-    random = np.random.default_rng(0)
-    for test in many_tests():
-        hand_in(tmp_path / "perfect", test, "one", [q.stranger for q in test.questions])
-        hand_in(tmp_path / "random", test, "one", [random.choice(q.options) for q in test.questions])
-    perfect, guessed = (precision(read_answers(tmp_path / name)) for name in ("perfect", "random"))
+    random, test = np.random.default_rng(0), many_tests()[0]
+    hand_in(tmp_path / "perfect", test, "one", [q.stranger for q in test.questions])
+    for coder in range(12):
+        hand_in(tmp_path / "random", test, coder, [random.choice(q.options) for q in test.questions])
+        hand_in(
+            tmp_path / "in turn", test, coder, [q.options[coder % len(q.options)] for q in test.questions]
+        )
+    perfect, guessed, in_turn = (
+        precision(read_answers(tmp_path / name)) for name in ("perfect", "random", "in turn")
+    )
     assert (perfect["precision"] == 1).all()
     assert perfect["above_chance"].all()
-    assert guessed["chance"].tolist() == pytest.approx([1 / 6] * 3 + [1 / 4] * 3)
-    assert (guessed["precision"] - guessed["chance"]).abs().max() < 0.05
+    assert in_turn["precision"].tolist() == pytest.approx([1 / 6] * 3 + [1 / 4] * 3)
+    error = np.sqrt(guessed["chance"] * (1 - guessed["chance"]) / guessed["answers"])
+    assert ((guessed["precision"] - guessed["chance"]).abs() < 3 * error).all()
     assert not guessed["above_chance"].any()
-    assert (
-        len(precision(read_answers(tmp_path / "perfect"), by_topic=True).query("task == @WORDS"))
-        == 3 * THEMES
-    )
+    by_topic = precision(read_answers(tmp_path / "perfect"), by_topic=True)
+    assert (by_topic["task"] == WORDS).sum() == 3 * THEMES
 
 
 def answers_like(correct, model="m"):

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..measures.intervals import CORRELATION, over_items
 from ..models.model import TopicModel
 from .sheets import AGREED, CODES, SHEET_WORDS, blank_sheet, model_id, model_name
 
 UNSETTLED = "unsettled"
 ALL_MODELS = "all models"
 FIELDS = ["class", "name"]
-ROUNDS = 1000
 
 
 def _ratings(codes: pd.DataFrame) -> pd.DataFrame:
@@ -49,8 +49,24 @@ def _measures(numbers: np.ndarray) -> Iterator[tuple[str, np.ndarray, Callable[[
     )
 
 
+def _estimate(rows: np.ndarray, compute: Callable[[np.ndarray], float]) -> tuple[float, float, float]:
+    """The value and its jackknife interval, which allows for a disagreement that few topics could miss."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # 0 / 0 if there is one class
+        value = compute(rows)
+        if np.isnan(value):
+            return value, value, value
+        if len(rows) == 1:
+            return value, *CORRELATION
+        without = np.nan_to_num([compute(np.delete(rows, n, axis=0)) for n in range(len(rows))], nan=value)
+    pseudo_values = value + (len(rows) - 1) * (without.mean() - without)
+    used = rows.reshape(-1, rows.shape[-1]).sum(axis=0)
+    chance = ((used / used.sum()) ** 2).sum()
+    interval = over_items(pseudo_values, np.arange(len(rows)), step=1 / (1 - chance)).within(*CORRELATION)
+    return value, interval.low, interval.high
+
+
 def agreement(codes: pd.DataFrame, models: Sequence[TopicModel]) -> pd.DataFrame:
-    """Kappa and alpha for each model and for all together, with 95% intervals from resampling topics.
+    """Kappa and alpha for each model and for all together, with 95% intervals over the topics.
 
     The value is NaN if only one class was used. ``coders`` is the most that any one model had, since
     file names cannot tell whether the coders of two models are the same people.
@@ -65,10 +81,7 @@ def agreement(codes: pd.DataFrame, models: Sequence[TopicModel]) -> pd.DataFrame
         coders = ratings.notna().groupby(level="model").any().sum(axis=1).max()
         numbers = pd.factorize(ratings.to_numpy().ravel())[0].reshape(ratings.shape)
         for measure, rows, compute in _measures(numbers):
-            samples = np.random.default_rng(0).integers(len(rows), size=(ROUNDS, len(rows)))
-            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-                interval = np.nanquantile([compute(rows[sample]) for sample in samples], [0.025, 0.975])
-                results.append((name, measure, coders, len(rows), compute(rows), *interval))
+            results.append((name, measure, coders, len(rows), *_estimate(rows, compute)))
     return pd.DataFrame(results, columns=["model", "measure", "coders", "topics", "value", "low", "high"])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..measures.intervals import Estimate
 from .returned import item_number, merge_rows, read_sheets
 from .sheets import CHOICES
 
@@ -73,8 +74,6 @@ def differences(scores: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for task, own in scores.sort_values("precision", ascending=False).groupby("task"):
         for a, b in itertools.combinations(own.itertuples(), 2):
-            gap = a.precision - b.precision
-            low = gap - np.hypot(a.precision - a.low, b.high - b.precision)
-            high = gap + np.hypot(a.high - a.precision, b.precision - b.low)
-            rows.append((task, a.model_name, b.model_name, gap, low, high))
+            gap = Estimate(a.precision, a.low, a.high).minus(Estimate(b.precision, b.low, b.high))
+            rows.append((task, a.model_name, b.model_name, gap.value, gap.low, gap.high))
     return pd.DataFrame(rows, columns=["task", "model_name", "against", "difference", "low", "high"])

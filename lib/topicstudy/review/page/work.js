@@ -65,7 +65,9 @@ function choice(number, answer, ...label) {
     record(answer);
   };
   radio.oninput = refresh; // Firefox ticks a restored tab's buttons from its own memory, without a click
-  radio.onkeydown = (event) => event.key.startsWith("Arrow") && radio.blur(); // and an arrow key would tick one
+  radio.onkeydown = (event) => {
+    if (event.key.startsWith("Arrow")) radio.blur(); // Firefox would tick it
+  };
   return element("label", {}, radio, number <= 9 ? element("kbd", {}, number) : "", ...label);
 }
 
