@@ -82,8 +82,7 @@ def test_no_rank_in_position_frequency_spelling_or_repetition_marks_the_stranger
         ]
         together = Counter(pair for words in lists for pair in itertools.permutations(words, 2))
         repeats = Counter(option for question in test.questions for option in question.options)
-        # Models with the same topic share a stranger, and such questions are no separate trials.
-        for question in {(q.stranger, q.passage): q for q in test.questions if q.task == task}.values():
+        for question in (q for q in test.questions if q.task == task):
             signs = [
                 (
                     place,
@@ -102,8 +101,9 @@ def test_no_rank_in_position_frequency_spelling_or_repetition_marks_the_stranger
             ranks.append((signs < signs[question.options.index(question.stranger)]).sum(axis=0))
     for sign, own in enumerate(np.transpose(ranks)):
         shares = np.bincount(own) / len(own)
-        chance = 1 / len(shares)
-        assert shares.max() < chance + 3.5 * np.sqrt(chance * (1 - chance) / len(own)), (sign, shares)
+        # The three models have the same topics and share strangers, so up to three questions are one trial.
+        chance, trials = 1 / len(shares), len(own) / (3 if task == WORDS else 1)
+        assert shares.max() < chance + 3.5 * np.sqrt(chance * (1 - chance) / trials), (sign, shares)
 
 
 def test_the_source_has_no_answer_model_or_score():

@@ -48,6 +48,10 @@ def read_sheet(path: Path, layout: Layout) -> list[Row]:
         )
     sheet = pd.DataFrame({name: table[column] if column else "" for name, column in found.items()}).fillna("")
     sheet = sheet.replace(r"^'(?=[=+\-@])", "", regex=True)
+    if len(sheet) > 2 and sheet["coder"].is_unique and sheet[layout.item].is_unique and sheet["coder"].all():
+        raise InputError(
+            f"{path.name} has another coder on every row. Did the spreadsheet count the name up?"
+        )
     # People write their name once, or name the file after themselves.
     from_file = _NOT_A_NAME.sub("", path.stem).strip(" -_") or path.stem.split(" (")[0]
     sheet["coder"] = sheet["coder"].mask(sheet["coder"] == "").ffill().bfill().fillna(from_file)
