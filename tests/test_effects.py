@@ -37,7 +37,7 @@ def test_independent_documents_give_weighted_least_squares():
     inside, outside = (
         np.average(model.doc_topic[s], 0, corpus.lengths[s]) for s in (group == "a", group != "a")
     )
-    assert np.allclose(rest["estimate"], inside - outside)
+    assert np.allclose(rest["estimate"], inside - outside) and np.allclose(rest["share"], inside)
 
 
 def test_the_jackknife_equals_refitting_without_each_cluster():

@@ -135,7 +135,9 @@ def effects(
         table.insert(1, "term", f"{name}: {group} vs {other}" if group else name)
         if group:
             table[["low", "high"]] = table[["low", "high"]].clip(-1, 1)
+        weights = sample.wholes.lengths * (term.sides[0] if group else 1)
         about = {
+            "share": weights @ sample.wholes.shares / weights.sum(),
             "column": name,
             "kind": term.variable.kind,
             "group": group,

@@ -180,17 +180,23 @@ def _differences(rows: pd.DataFrame) -> list[str]:
     if clear.empty:
         reach = 100 * np.median(rows[["low", "high"]].dropna().abs().max(axis=1))
         return [
-            f"There is a clear difference between {groups} in none of the {topics} topics. That does not show"
+            f"There is no clear difference between {groups} in any of the {topics} topics. That does not show"
             f" them to be alike: in a typical topic, a gap of up to {reach:.1f} points cannot be ruled out."
         ]
     sentences = [
         f"There is a clear difference between {groups} in {clear['topic'].nunique()} of the {topics} topics."
     ]
-    if other == REST and (clear["estimate"] > 0).any():
-        clear = clear[clear["estimate"] > 0]
+    if other == REST:
+        largest = (
+            clear[clear["estimate"] > 0].sort_values("estimate", ascending=False).drop_duplicates("group")
+        )
+        if len(largest):
+            leads = largest.assign(name=largest["name"] + " in " + largest["group"])
+            return [*sentences, f"Most above the rest: {_with_sizes(leads)}."]
     sides = clear.groupby(["group", np.where(clear["estimate"] > 0, "More", "Less")], sort=False)
-    told = [f"{way} in {group} than in {other}: {_with_sizes(found)}." for (group, way), found in sides]
-    return sentences + told[:NAMED] + ["The table has the other groups."] * (len(told) > NAMED)
+    return sentences + [
+        f"{way} in {group} than in {other}: {_with_sizes(found)}." for (group, way), found in sides
+    ]
 
 
 def document_shares(model: TopicModel, corpus: Corpus, *, whole: bool = False) -> pd.DataFrame:

@@ -21,7 +21,7 @@ items:
     caption: >-
       {% if table["term"].nunique() == 1 %}To the right of zero, {{ table["group"].iloc[0] }} has more of the topic than
       {{ table["against"].iloc[0] }}.{% else %}To the right of zero, a group has more of the topic than all the
-      others.{% endif %} Bars are 95% intervals from the formula {{ formula }}. The correction is for the number of topics
+      others.{% endif %} Bars are 95% intervals from the formula {{ formula }}; a mark without one rests on too few units of evidence. The correction is for the number of topics
       and groups. At most 40 topics and 12 groups are drawn, those with the strongest evidence.
   findings:
     place: findings
