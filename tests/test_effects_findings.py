@@ -126,7 +126,7 @@ def test_the_summary_says_what_rises_and_who_differs():
         and "Clearly falling: “other” (−" in year
     )
     assert "More in Right than in Left: “tax” (+" in party and "farms" not in party
-    assert "within what chance can do: “tax”" in year
+    assert "could explain it: “tax”" in year
     assert "no clear difference" in coin and "cannot be ruled out" in coin
     assert rare.startswith("The evidence cannot tell whether rare matters.")
 

@@ -162,13 +162,9 @@ def _slopes(rows: pd.DataFrame) -> list[str]:
     for sign, moving in ((1, "rising"), (-1, "falling")):
         side = rows[rows["estimate"] * sign > 0].sort_values("estimate", key=abs, ascending=False)
         clear, weak, unsure = (side[side["evidence"] == grade] for grade in ("clear", "weak", "none"))
-        told = {
-            f"Clearly {moving}": clear,
-            f"Perhaps {moving}": weak,
-            f"{moving.capitalize()}, but within what chance can do": unsure[
-                : max(FEWEST_NAMED - len(clear) - len(weak), 0)
-            ],
-        }
+        room = max(FEWEST_NAMED - len(clear) - len(weak), 0)
+        doubt = f"{moving.capitalize()}, though chance or a passing swing could explain it"
+        told = {f"Clearly {moving}": clear, f"Perhaps {moving}": weak, doubt: unsure[:room]}
         sentences += [f"{words}: {_with_sizes(found)}." for words, found in told.items() if len(found)]
     return sentences
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from .style import BLUE, GREY, INK, ORANGE, TEMPLATE, WIDTH, panels, places, plain
 
-MOST_PANELS, MOST_ROWS, MOST_COMPARISONS, COLUMNS = 24, 40, 12, 4
+MOST_PANELS, MOST_ROWS, MOST_COMPARISONS, COLUMNS = 24, 30, 12, 4
 LOOKS = {  # for each grade of evidence: its words in the legend, its colour and its symbol
     "clear": ("clear after correction", ORANGE, "square"),
     "weak": ("only before correction", BLUE, "circle"),
@@ -19,7 +19,9 @@ LOOKS = {  # for each grade of evidence: its words in the legend, its colour and
 
 
 def _strongest(rows: pd.DataFrame, by: str, most: int) -> pd.DataFrame:
-    return rows[rows[by].isin(rows.sort_values("p", kind="stable")[by].unique()[:most])]
+    """The findings first, and then the largest of the other estimates."""
+    order = np.lexsort([-rows["estimate"].abs(), rows["p"].where(rows["evidence"] != "none").fillna(1)])
+    return rows[rows[by].isin(rows[by].iloc[order].unique()[:most])]
 
 
 def trends(curves: pd.DataFrame, slopes: pd.DataFrame, names: Sequence[str]) -> go.Figure:

@@ -13,8 +13,8 @@ items:
     caption: >-
       From the steepest rise to the steepest fall; each panel has its own scale. Dots are the observed shares. The line
       is a smooth curve from the formula {{ formula }}, and the band its 95% interval at each point. The colour is the
-      verdict on a straight trend, before and after correcting for the number of topics. At most 24 topics are drawn,
-      those with the strongest evidence.
+      verdict on a straight trend, before and after correcting for the number of topics. At most 24 topics are drawn:
+      the findings, and then the largest changes.
   "differences:":
     place: findings
     title: "Differences by {{ column }}"
@@ -22,7 +22,7 @@ items:
       {% if table["term"].nunique() == 1 %}To the right of zero, {{ table["group"].iloc[0] }} has more of the topic than
       {{ table["against"].iloc[0] }}.{% else %}To the right of zero, a group has more of the topic than all the
       others.{% endif %} Bars are 95% intervals from the formula {{ formula }}; a mark without one rests on too few units of evidence. The correction is for the number of topics
-      and groups. At most 40 topics and 12 groups are drawn, those with the strongest evidence.
+      and groups. At most 30 topics and 12 groups are drawn: the findings, and then the largest differences.
   findings:
     place: findings
     title: The findings, and whether they hold
