@@ -1,10 +1,12 @@
 """One zip file from which someone who has the texts can repeat a study."""
 
+import io
 import json
 import platform
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from importlib.metadata import distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -129,7 +131,8 @@ def _check_unchanged(settings: Mapping[str, Any], places: Mapping[str, Path], re
     if not places.get(settings["corpus"], Path()).exists():
         return
     again = Study(map_files(settings, lambda _, name: str(places.get(name, name))))
-    again.read()
+    with redirect_stdout(io.StringIO()):
+        again.read()
     if any(disagree({"inputs": again.inputs}, section) for section in record["sections"].values()):
         raise InputError(
             f"{settings['corpus']} or its metadata have changed since the study ran. Run it again."
