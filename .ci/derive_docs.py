@@ -12,7 +12,7 @@ from pathlib import Path
 import nbformat
 
 import topicstudy as ts
-from topicstudy.parameters import literals
+from topicstudy.parameters import assignments
 from topicstudy.settings import GROUPS, READING, SETTINGS
 
 ROOT = Path(__file__).parents[1]
@@ -29,7 +29,7 @@ def parameter_line(name: str) -> str:
 def with_parameters(path: Path) -> str:
     notebook = nbformat.read(path, 4)
     (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
-    cell.source = "\n".join(map(parameter_line, literals(cell.source)))
+    cell.source = "\n".join(map(parameter_line, assignments(cell.source)))
     return nbformat.writes(notebook) + "\n"
 
 

@@ -16,6 +16,7 @@ BENCHMARKS = {
     "lda_large": ("lda", "performance.md"),
     "grid": ("lda", "performance.md"),
     "families": ("families", "performance.md"),
+    "family_ranks": ("families", "comparison.md"),
     "stages": ("stages", "performance.md"),
     "scale": ("scale", "performance.md"),
     "effects_groups": ("effects", "findings.md"),

@@ -178,6 +178,11 @@ def test_a_slip_in_the_parameter_cell_gets_one_line(project, line, message):
     lab.run(PARAMETERS, *FIRST[1:3])  # the misspelt variable is still there, and no longer matters
 
 
+def test_a_parameter_may_be_computed_and_other_variables_are_no_parameters():
+    Lab().run("references = []", PARAMETERS.replace("= 4", "= len(range(3))"), "seed = 1", *FIRST[1:])
+    assert record()["sections"]["6"]["settings"]["chosen_topics"] == 3
+
+
 def test_an_upload_beside_the_notebooks_is_found_and_the_report_is_linked(project, monkeypatch, capsys):
     write_texts(project / "notebooks/news.csv")
     monkeypatch.chdir(project / "notebooks")

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import deepcopy
 from difflib import get_close_matches
 from typing import Any
@@ -13,43 +14,41 @@ MISSPELT = 0.8  # a name this like a setting's is taken for a slip, and not for 
 FEWEST_SETTINGS = 3  # in a parameter cell
 
 
-def literals(source: str) -> dict[str, Any]:
-    """The values of a cell that does nothing but assign literals; otherwise nothing."""
-    found = {}
-    try:
-        for statement in ast.parse(source).body:
-            match statement:
-                case ast.Assign(targets=[ast.Name(id=name)], value=value):
-                    found[name] = ast.literal_eval(value)
-                case _:
-                    return {}
-    except (SyntaxError, ValueError):
-        return {}
-    return found
+def assignments(source: str) -> dict[str, ast.expr]:
+    """What a cell assigns to plain names."""
+    with suppress(SyntaxError):
+        return {
+            statement.targets[0].id: statement.value
+            for statement in ast.parse(source).body
+            if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name)
+        }
+    return {}
 
 
 def _declared(variables: Mapping[str, Any]) -> list[str]:
-    """The names in the parameter cell that ran last, and in the cell after it, where papermill puts its own.
+    """The names in the parameter cell that ran last, and in the one that papermill puts after it.
 
     Jupyter keeps the cells that have run in ``In``.
     """
-    cells = [literals(source) for source in variables.get("In", [])]
-    for number in reversed(range(len(cells))):
-        if len(cells[number].keys() & SETTINGS.keys()) >= FEWEST_SETTINGS:
-            injected = variables["In"][number].startswith("# Parameters") and number > 0
-            return [name for cell in cells[number - injected : number + 2] for name in cell]
-    return [
-        name for name, value in variables.items() if name in SETTINGS or name in READING or _slip(name, value)
-    ]
+    names: list[str] = []
+    for source in reversed(variables.get("In", [])):
+        assigned, injected = assignments(source), source.startswith("# Parameters\n")
+        if injected or len(assigned.keys() & SETTINGS.keys()) >= FEWEST_SETTINGS:
+            names = [*assigned, *names]
+            if not injected:
+                break
+    return names or [name for name, value in variables.items() if _is_ours(name, value)]
 
 
-def _slip(name: str, value: object) -> bool:
-    return isinstance(value, PLAIN) and bool(get_close_matches(name.lower(), SETTINGS, cutoff=MISSPELT))
+def _is_ours(name: str, value: object) -> bool:
+    """Whether it is a setting, or was meant to be one."""
+    alike = get_close_matches(name.lower(), SETTINGS, cutoff=MISSPELT)
+    return name in SETTINGS or name in READING or (isinstance(value, PLAIN) and bool(alike))
 
 
 def parameters_of(variables: Mapping[str, Any]) -> dict[str, Any]:
     """A checked copy of the parameters among a notebook's variables."""
     values = {name: variables[name] for name in _declared(variables) if name in variables}
-    ours = {n: value for n, value in values.items() if n in SETTINGS or n in READING or _slip(n, value)}
+    ours = {name: value for name, value in values.items() if _is_ours(name, value)}
     check_settings(ours, "The parameters")
     return deepcopy(values)

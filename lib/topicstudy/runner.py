@@ -16,7 +16,7 @@ from typing import Any
 import nbformat
 
 from .errors import InputError, Skip
-from .parameters import literals
+from .parameters import assignments
 from .project import find_notebooks, load_study, project_root
 from .settings import SETTINGS, beside, check_settings
 
@@ -29,9 +29,11 @@ def tagged(notebook: Path, tag: str) -> list[str]:
 def declared(notebook: Path) -> dict[str, Any]:
     """A notebook's parameters with their defaults."""
     cells = tagged(notebook, "parameters")
-    if len(cells) != 1 or not literals(cells[0]):
+    if len(cells) != 1:
         raise InputError(f'{notebook.name} needs one cell tagged "parameters", with lines such as: seeds = 5')
-    return literals(cells[0])
+    variables: dict[str, Any] = {}
+    exec(compile(cells[0], notebook.name, "exec"), variables)
+    return {name: variables[name] for name in assignments(cells[0])}
 
 
 def settings_for(study: str | None, overrides: Mapping[str, Any], own_parameters: set[str]) -> dict[str, Any]:

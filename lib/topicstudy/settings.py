@@ -144,7 +144,7 @@ COMPARISON = {
     "lda_topics": Setting(COUNTS, [10, 20, 40, 80], "The values of K for LDA"),
     "comparison_seeds": Setting(COUNT, 2, "Random starts for each model"),
     "word_vectors": Setting(
-        FILE.optional(), None, "A word2vec or GloVe file for Gaussian LDA; else trained here"
+        FILE.optional(), None, "A word2vec or GloVe file for Gaussian LDA; else learnt here"
     ),
     "domain_stop_words": Setting(WORDS.optional(), None, "A file or list; else the 30 most widespread words"),
     "question": Setting(Form(str | None, TEXT.words), None, "The question that the search box starts with"),
