@@ -242,3 +242,21 @@ def test_the_page_keeps_exports_and_imports_its_answers(page, tmp_path):
     assert import_file(page, tmp_path / "other.txt").startswith("Nothing")
     import_file(page, path)
     assert page.inner_text("#done") == "6 of 6 answered"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_small_and_odd_studies_give_well_formed_questions(seed):
+    random = np.random.default_rng(seed)
+    whole = study()[1]
+    corpus = whole.subset(np.arange(random.choice([5, 12, 40])))
+    labels = np.unique(random.integers(random.choice([2, 5, 9]), size=len(corpus)), return_inverse=True)[1]
+    run = ts.fit_lda(corpus, topics=int(random.integers(1, 9)), sweeps=5)
+    models = [run, cluster_model(corpus, labels - (seed % 2 if labels.any() else 0))]
+    present = corpus.subset(np.arange(random.choice([1, len(corpus)])))
+    test = intrusion_test(models, present, topics=int(random.choice([0, 1, 50])), seed=seed)
+    for question in test.questions:
+        assert len(set(question.options)) == (4 if question.passage else 6)
+        assert question.stranger in question.options
+    assert len({q.passage for q in test.questions if q.passage}) == sum(
+        bool(q.passage) for q in test.questions
+    )

@@ -16,8 +16,9 @@ items:
   "viewer:": {title: "Viewer for {{ model }}"}
   "sheet:": {title: "Blank sheet for {{ model }}"}
   hints:
+    place: papers
     title: Automatic hints
-    caption: "{{ reference_note }}"
+    caption: "Where the reference texts say little about a subject, a good topic may be called random. {{ reference_note }}"
     shown: [model_name, topic, keywords, automatic_hint]
 
   intrusion:
@@ -161,5 +162,5 @@ columns:
 
 references:
   chang2009: {author: "Chang, Jonathan and Boyd-Graber, Jordan and Gerrish, Sean and Wang, Chong and Blei, David M.", year: 2009, title: "Reading Tea Leaves: How Humans Interpret Topic Models", booktitle: Advances in Neural Information Processing Systems 22, pages: 288--296}
-  krippendorff2004: {author: "Krippendorff, Klaus", year: 2004, title: "Content Analysis: An Introduction to Its Methodology", publisher: Sage, note: Second edition}
-  makkonen2017: {author: "Makkonen, Kimmo", year: 2017, title: Luokitteluohje täysistuntokeskustelujen LDA-mallien laatuanalyysille, note: Version 1.2}
+  krippendorff2004: {author: "Krippendorff, Klaus", year: 2004, title: "Content Analysis: An Introduction to Its Methodology", howpublished: "Second edition, Sage"}
+  makkonen2017: {author: "Makkonen, Kimmo", year: 2017, title: Luokitteluohje täysistuntokeskustelujen LDA-mallien laatuanalyysille, howpublished: Version 1.2}
