@@ -51,7 +51,7 @@ def _against_best(own: pd.DataFrame, rivals: pd.DataFrame) -> tuple[str, Estimat
     """One method's mean rank as a multiple of the best rival's."""
     means = rivals.groupby("method")["rank"].mean()
     times = largest([partial(rank_ratio, own, rows) for _, rows in rivals.groupby("method")])
-    return f"{times:.2f} times that of {means.idxmin()}", times
+    return f"{times:.2f} times the mean rank of {means.idxmin()}", times
 
 
 @CLAIMS.add(
@@ -66,7 +66,7 @@ def hdp_beats_lda(ranked: pd.DataFrame) -> Finding:
     texts, times = zip(
         *(_against_best(hdp, lda) for lda in (_lda(ranked, 20, 40), _lda(ranked))), strict=True
     )
-    text = f"HDP's {hdp['rank'].mean():.1f} is {texts[0]}, and {texts[1]}"
+    text = f"HDP's {hdp['rank'].mean():.1f} is {', and '.join(dict.fromkeys(texts))}"
     return text, [under(one, 1 / FACTOR) for one in times]
 
 
@@ -81,7 +81,7 @@ def twenty_and_forty_are_best(ranked: pd.DataFrame) -> Finding:
     rivals = _lda(ranked).query("topics not in (20, 40)")
     need(len(rivals), "another K beside 20 and 40")
     texts, times = zip(*(_against_best(_lda(ranked, k), rivals) for k in (20, 40)), strict=True)
-    return f"the mean rank at K=20 is {texts[0]}; at K=40, {texts[1]}", [under(one, FACTOR) for one in times]
+    return f"K=20 has {texts[0]}; K=40 has {texts[1]}", [under(one, FACTOR) for one in times]
 
 
 @CLAIMS.add(
@@ -95,7 +95,7 @@ def topics_beat_doc2vec(ranked: pd.DataFrame) -> Finding:
     models, variants = ranked[ranked["kind"] == "topic model"], ranked[ranked["kind"] == "Doc2Vec"]
     need(len(models) and len(variants), "a topic model and Doc2Vec")
     found = {name: _against_best(rows, models) for name, rows in variants.groupby("method", sort=False)}
-    text = "; ".join(f"the mean rank of {name} is {words}" for name, (words, _) in found.items())
+    text = "; ".join(f"{name} has {words}" for name, (words, _) in found.items())
     return text, [over(times, FACTOR) for _, times in found.values()]
 
 

@@ -1,7 +1,5 @@
 """Figures of the model comparison."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.express as px
@@ -11,35 +9,31 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from .style import PALE, express, log_axis, look, panels, plain
 
 _RANKS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000]
+_LABELS = {"mean_rank": "Mean rank (lower is better)", "method": "", "stop_words": "Stop words removed"}
 
 
-def _interval(rows: pd.DataFrame) -> dict[str, Any]:
-    return {
-        "array": rows["high"] - rows["mean_rank"],
-        "arrayminus": rows["mean_rank"] - rows["low"],
-        "thickness": 1.2,
-        "width": 3,
-    }
+def _with_intervals(table: pd.DataFrame, axis: str, series: str, **options: object) -> go.Figure:
+    """Mean ranks along ``axis``, with a panel for each collection."""
+    bars = table.assign(up=table["high"] - table["mean_rank"], down=table["mean_rank"] - table["low"])
+    options |= {axis: "mean_rank", f"error_{axis}": "up", f"error_{axis}_minus": "down"}
+    panel = "collection" if table["collection"].nunique() > 1 else None
+    figure = express(
+        px.scatter, bars, color=series, symbol=series, facet_col=panel, labels=_LABELS, **options
+    )
+    return figure.update_traces({f"error_{axis}": {"thickness": 1.2, "width": 3}}, marker_size=7)
 
 
 def mean_ranks(table: pd.DataFrame) -> go.Figure:
     order = table.drop_duplicates("method").sort_values("mean_rank")["method"].map(plain).tolist()
-    figure = express(
-        px.scatter,
-        table.assign(up=table["high"] - table["mean_rank"], down=table["mean_rank"] - table["low"]),
-        x="mean_rank",
-        y="method",
-        error_x="up",
-        error_x_minus="down",
-        color="kind",
-        symbol="kind",
-        facet_col="collection" if table["collection"].nunique() > 1 else None,
-        category_orders={"method": order},
-        labels={"mean_rank": "Mean rank (lower is better)", "method": ""},
-        height=23 * len(order) + 210,
-    )
-    figure.update_traces(marker_size=7, error_x={"thickness": 1.2, "width": 3}).update_yaxes(dtick=1)
+    rows = {"y": "method", "category_orders": {"method": order}, "height": 23 * len(order) + 210}
+    figure = _with_intervals(table, "x", "kind", **rows).update_yaxes(dtick=1)
     return figure.update_xaxes(showgrid=True, gridcolor=PALE, matches=None, **log_axis(_RANKS, 20))
+
+
+def stop_words(table: pd.DataFrame) -> go.Figure:
+    figure = _with_intervals(table, "y", "method", x="stop_words", facet_col_spacing=0.08)
+    figure.update_yaxes(rangemode="tozero", matches=None, showticklabels=True)
+    return figure.update_layout(scattermode="group", scattergap=0.7)
 
 
 def rank_distribution(table: pd.DataFrame) -> go.Figure:
@@ -101,24 +95,3 @@ def correlations(table: pd.DataFrame) -> go.Figure:
     )
     figure.update_xaxes(type="category", title="Topic", dtick=1)
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False, dtick=1)
-
-
-def stop_words(table: pd.DataFrame) -> go.Figure:
-    collections = table["collection"].unique()
-    figure = panels(list(collections) if len(collections) > 1 else [""])
-    for column, collection in enumerate(collections, 1):
-        for series, (method, rows) in enumerate(
-            table[table["collection"] == collection].groupby("method", sort=False)
-        ):
-            x = np.arange(len(rows)) + 0.05 * (series - 1)
-            style = look(series) | {"name": method, "showlegend": column == 1}
-            figure.add_scatter(x=x, y=rows["mean_rank"], error_y=_interval(rows), row=1, col=column, **style)
-    figure.update_xaxes(
-        title="Stop words removed",
-        tickvals=[0, 1, 2],
-        ticktext=table["stop_words"].unique(),
-        range=[-0.3, 2.3],
-    )
-    return figure.update_yaxes(rangemode="tozero").update_layout(
-        yaxis_title="Mean rank (lower is better)", showlegend=True
-    )

@@ -15,7 +15,7 @@ items:
       Bars are 95% intervals that allow for other questions and other seeds.
       {% if comparison_seeds == 1 %}A model that was fitted from one seed has none.{% endif %}
     method: >-
-      {{ models|listed }} were each fitted from {{ comparison_seeds }} random start{{ "s" if comparison_seeds > 1 }}
+      The models ({{ models|join("; ") }}) were each fitted from {{ comparison_seeds }} random start{{ "s" if comparison_seeds > 1 }}
       {{ cite("teh2006", "blei2007", "das2015", "le2014", "rehurek2010") }}, and ranked the documents for each question by cosine
       similarity, with Dirichlet priors made symmetric; ties took the mid-rank, and copies of a document counted as one. The yardsticks were TF-IDF, BM25 {{ cite("robertson2009") }} and smoothed word
       likelihood, alone and mixed with LDA {{ cite("wei2006") }}. Their weights were chosen on a fifth of the questions, and the
@@ -27,7 +27,7 @@ items:
       In {{ name }}, {{ first.method }} finds the right document soonest, after {{ first.mean_rank|f(".1f") }} documents on average.
       {% set close = leaders[name]|reject("equalto", first.method)|list %}
       {% if close|length > 4 %}The evidence is too weak to rank it above {{ close|length }} of the other methods.
-      {% elif close %}The evidence is too weak to rank it above {{ close|listed }}.
+      {% elif close %}The evidence is too weak to rank it above these: {{ close|join("; ") }}.
       {% endif %}
       The best topic model on its own is {{ model.method }}, at {{ model.mean_rank|f(".1f") }}
       {%- if model.low > 0 %} (95% interval {{ model.low|f(".1f") }} to {{ model.high|f(".1f") }}){% endif %}.
