@@ -24,6 +24,7 @@ PRIOR_SHAPE, PRIOR_RATE = 1.0, 0.1  # a vague gamma prior for both concentration
 START = 2.5  # topics for each √token. The sampler sheds spare topics far sooner than it opens missing ones
 EVERY = 10  # sweeps between merges, between fits of β, and between the samples that are averaged
 MERGING, BURN_IN = 0.3, 0.5  # the shares of the sweeps after which these end
+SAMPLES = 25  # at most; over a longer stretch, small topics that come and go blur into one another
 SIMILAR = 0.5  # cosine of two topics' words or documents from which they may be copies
 PARTNERS = 5  # the most similar topics that each one is tried with
 IN_USE = 25  # tokens that a topic needs to count as in use; 1% of a corpus too small for that
@@ -32,7 +33,7 @@ COVERED = 0.9  # smaller topics are kept too until the model holds this share of
 
 
 def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 500, max_topics: int = 2000) -> TopicModel:
-    """Infer the topics and their number, largest first. The second half of the sweeps is averaged.
+    """Infer the topics and their number, largest first. The last samples are averaged.
 
     Both concentrations are sampled and β is fitted, since any fixed value would dictate the number.
     ``details["topics_in_use"]`` counts the topics in use after each sweep, and ``details["drift"]``
@@ -51,7 +52,7 @@ def fit_hdp(corpus: Corpus, *, seed: int = 0, sweeps: int = 500, max_topics: int
     lengths, in_use, truncated = corpus.lengths[corpus.lengths > 0], [], False
 
     # In one sample a short document sits in a few of its plausible topics; the average has them all.
-    averaged = range(sweeps - 1, int(BURN_IN * sweeps) - 1, -EVERY)
+    averaged = range(sweeps - 1, int(BURN_IN * sweeps) - 1, -EVERY)[:SAMPLES]
     n_dk = sparse.csr_array((len(corpus), max_topics), dtype=np.int32)
     n_wk = sparse.csr_array((len(corpus.vocabulary), max_topics), dtype=np.int32)
     prior = np.zeros(max_topics)
