@@ -18,7 +18,7 @@ from topicstudy.measures.ranking import by_cosine, by_topics, ranks
 from topicstudy.models.exchange import bags
 from topicstudy.models.vectors import word_vectors
 
-COLLECTIONS = {"squad-dev": 10, "xquad-de": 1}  # every so-manieth reported question is asked
+COLLECTIONS = {"squad-dev": 10, "xquad-de": 1}  # one reported question in so many is asked
 GAUSSIAN_SWEEPS = 10  # topica's default of 100 would take six minutes a seed
 Fitters = dict[tuple[str, str], Callable[..., Any]]  # by family and library; each takes the seed
 

@@ -172,7 +172,7 @@ WORLDS = {
     "B5": lambda true: (
         grid(outliers=lambda size, samples: samples / 50) if true else grid(topics=lambda size, samples: size)
     ),
-    "B6": lambda true: grid(dbcv=1 if true else -1),
+    "B6": lambda true: grid(dbcv=1 if true else -1, seeds=15),
     "C1": lambda true: contest(hdp=20 if true else 30),
     "C2": lambda true: contest(at_80=30 if true else 20),
     "C3": lambda true: contest(hdp=20, doc2vec=25 if true else 15),

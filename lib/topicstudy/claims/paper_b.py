@@ -166,6 +166,8 @@ def dbcv_guides(runs: pd.DataFrame) -> Finding:
     need(usable and all(usable), "labels, and several cells that differ in both scores")
     correlations = [rows["dbcv"].corr(rows["ami"], method="spearman") for rows in seeds]
     shares = [rows["ami"].iloc[rows["dbcv"].argmax()] / rows["ami"].max() for rows in seeds]
-    correlation, reached = over_seeds(correlations).within(*CORRELATION), over_seeds(shares).within(*SHARE)
+    at_random = np.mean([rows["ami"].mean() / rows["ami"].max() for rows in seeds])
+    correlation = over_seeds(correlations).within(*CORRELATION)
+    reached = over_seeds(shares, step=abs(np.mean(shares) - at_random)).within(*SHARE)
     text = f"rank correlation with AMI {correlation:+.2f}; its maximum reaches {reached:.0%} of the best AMI"
     return text, [over(correlation, 0.3), over(reached, 0.85)]

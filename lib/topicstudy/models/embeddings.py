@@ -119,7 +119,9 @@ def encode_pieces(
     with progress("Embedding", len(pieces)) as bar:
         for start in range(0, len(pieces), BLOCK):
             block = list(pieces[start : start + BLOCK])
-            vectors.append(encode(block, prompt=prompt, batch_size=batch, show_progress_bar=False))
+            vectors.append(
+                np.asarray(encode(block, prompt=prompt, batch_size=batch, show_progress_bar=False))
+            )
             bar.update(len(block))
     return np.concatenate(vectors).astype(np.float32)
 

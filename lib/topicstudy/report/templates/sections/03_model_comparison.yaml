@@ -24,10 +24,13 @@ items:
     text: |-
       {% for name, rows in table.sort_values("mean_rank").groupby("collection", sort=False) %}
       {% set first, model = rows.iloc[0], rows[rows.kind == "topic model"].iloc[0] %}
-      In {{ name }}, {{ first.method }} finds the right document soonest, after {{ first.mean_rank|f(".1f") }} documents on average.
       {% set close = leaders[name]|reject("equalto", first.method)|list %}
-      {% if close|length > 4 %}The evidence is too weak to rank it above {{ close|length }} of the other methods.
-      {% elif close %}The evidence is too weak to rank it above these: {{ close|join("; ") }}.
+      {% if close %}
+      In {{ name }}, no method is clearly best. The lowest mean rank, {{ first.mean_rank|f(".1f") }}, is that of {{ first.method }},
+      but the evidence is too weak to put it before
+      {% if close|length > 4 %}{{ close|length }} of the others.{% else %}these: {{ close|join("; ") }}.{% endif %}
+      {% else %}
+      In {{ name }}, the right document is found soonest by {{ first.method }}, after {{ first.mean_rank|f(".1f") }} documents on average.
       {% endif %}
       The best topic model on its own is {{ model.method }}, at {{ model.mean_rank|f(".1f") }}
       {%- if model.low > 0 %} (95% interval {{ model.low|f(".1f") }} to {{ model.high|f(".1f") }}){% endif %}.
