@@ -41,6 +41,10 @@ def holds(table: pd.DataFrame, truth: float | np.ndarray) -> np.ndarray:
     return ((table["low"] <= truth) & (truth <= table["high"])).to_numpy()
 
 
+def significant(table: pd.DataFrame) -> pd.Series:
+    return table["evidence"].isin(["clear", "weak"])
+
+
 def simulated(draw: Draw, column: str, cluster: str, factor: float, truth: float) -> dict[str, str]:
     random, results = np.random.default_rng(0), []
     for _ in range(ROUNDS):
@@ -48,11 +52,11 @@ def simulated(draw: Draw, column: str, cluster: str, factor: float, truth: float
         ours = effects(*planted, column)[:TOPICS]
         results.append(
             {
-                "false findings": effects(*null, column)["p"][:TOPICS] < 0.05,
+                "false findings": significant(effects(*null, column))[:TOPICS],
                 "topica's": ~holds(peer(*null, column, cluster)[:TOPICS], 0),
                 "coverage": holds(ours, truth),
                 "topica's coverage": holds(peer(*planted, column, cluster)[:TOPICS], truth),
-                "planted effect found": ours["low"] > 0,
+                "planted effect found": significant(ours) & (ours["estimate"] > 0),
             }
         )
     return {name: percent([result[name] for result in results]) for name in results[0]}
@@ -119,7 +123,7 @@ def effects_addresses() -> Rows:
                 ours = effects(model, made_up, column)
                 results.append(
                     {
-                        "false findings": ours["p"] < 0.05,
+                        "false findings": significant(ours),
                         "any after correction": (ours["evidence"] == "clear").any(),
                         "topica's": ~holds(peer(model, made_up, column, None), 0),
                         "topica's by president": ~holds(peer(model, made_up, column, "president"), 0),

@@ -87,6 +87,19 @@ def test_level_and_coverage_hold_with_unequal_clusters_and_skewed_shares(cluster
 def test_lasting_swings_are_not_taken_for_trends(count):
     table = repeated(lambda random: years(random, count, memory=0.8), "year", 20)
     assert table["p"].notna().all() and (table["p"] < 0.05).mean() <= 0.06
+    assert table["p_ranks"].notna().all() and (table["p_ranks"] < 0.05).mean() <= 0.06
+
+
+def test_a_late_steep_rise_is_clear_although_no_straight_line_fits_it():
+    year = np.arange(75)
+    share = 0.3 * np.exp((year - 75) / 8 + np.random.default_rng(0).normal(0, 0.3, 75))
+    model, corpus = with_shares(np.column_stack([share, 1 - share]), np.full(75, 10**4), year=1946 + year)
+    rising = effects(model, corpus, "year").iloc[0]
+    assert (rising["evidence"], rising["estimate"] > 0, rising["p_ranks"] < rising["p"] / 10) == (
+        "clear",
+        True,
+        True,
+    )
 
 
 def test_planted_effects_are_found_and_each_is_adjusted_for_the_other():

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 from statsmodels.stats.multitest import multipletests
 
 from ..corpus.corpus import Corpus
@@ -78,7 +79,7 @@ class Sample:
             design = self.beside(variable, inside)
             yield group, REST, Term(variable, design, np.eye(design.shape[1])[[1]], units, (inside, ~inside))
 
-    def estimate(self, term: Term, wobble: np.ndarray) -> pd.DataFrame:
+    def estimate(self, term: Term, wobble: np.ndarray, *, ranks: bool = False) -> pd.DataFrame:
         """A row for each contrast and topic. wobble: (K,) the standard error of the topics themselves."""
         shares, tables = self.wholes.shares, []
         timed = term.variable.kind == "time"
@@ -86,7 +87,8 @@ class Sample:
         times = term.variable.values.to_numpy() if timed else None
         blocks = min(shares.size // BLOCK + 1, shares.shape[1])
         for topics in np.array_split(np.arange(shares.shape[1]), blocks):
-            fit = Regression(term.design, shares[:, topics], self.wholes.lengths)
+            values = rankdata(shares[:, topics], axis=0) / len(shares) if ranks else shares[:, topics]
+            fit = Regression(term.design, values, self.wholes.lengths)
             mean = np.average(fit.shares, axis=0, weights=fit.weights) + TINY
             for number, modelled in enumerate(fit.random_effects(term.contrasts, pooled, times)):
                 contrast = term.contrasts[number]
@@ -121,6 +123,7 @@ def effects(
 
     Estimates and 95% intervals are in shares (0 to 1); a slope's are for one unit, or for a date one year.
     ``p_adjusted`` allows for the number of topics and groups. Too few clusters give no interval and no p.
+    For a time it corrects ``p_ranks``, which tests for a rise or fall of any shape.
     """
     if against not in ("first", "rest"):
         raise InputError(f"against must be 'first' or 'rest'; got {against!r}.")
@@ -131,6 +134,13 @@ def effects(
         present = np.isfinite(runs).sum(axis=0)
         wobble = pd.DataFrame(runs).sem().fillna(0).to_numpy()
         table = sample.estimate(term, wobble).drop(columns="contrast")
+        table["p_ranks"] = np.nan
+        if term.variable.kind == "time":
+            # A rise is seldom straight, and its bend and its peaks would count as noise. Ranks have neither.
+            ranked = sample.estimate(term, np.zeros(model.topics), ranks=True)
+            table["p_ranks"] = ranked["p"].mask(
+                ranked["p"].notna() & (ranked["estimate"] * table["estimate"] <= 0), 1
+            )
         name, values = term.variable.name, term.variable.values
         table.insert(1, "term", f"{name}: {group} vs {other}" if group else name)
         if group:
@@ -153,9 +163,10 @@ def effects(
         }
         tables.append(table.assign(**about))
     table = pd.concat(tables, ignore_index=True)
-    tested = table.dropna(subset="p").groupby("column")["p"]
-    table.insert(6, "p_adjusted", tested.transform(lambda p: multipletests(p, method="fdr_bh")[1]))
-    grades = {"too few": table["p"].isna(), "clear": table["p_adjusted"] < LEVEL, "weak": table["p"] < LEVEL}
+    p = table["p_ranks"].fillna(table["p"])
+    tested = p.dropna().groupby(table["column"])
+    table.insert(6, "p_adjusted", tested.transform(lambda own: multipletests(own, method="fdr_bh")[1]))
+    grades = {"too few": p.isna(), "clear": table["p_adjusted"] < LEVEL, "weak": p < LEVEL}
     table.insert(7, "evidence", np.select(list(grades.values()), list(grades), "none"))
     return table
 

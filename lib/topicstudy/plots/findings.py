@@ -20,7 +20,9 @@ LOOKS = {  # for each grade of evidence: its words in the legend, its colour and
 
 def _strongest(rows: pd.DataFrame, by: str, most: int) -> pd.DataFrame:
     """The findings first, and then the largest of the other estimates."""
-    order = np.lexsort([-rows["estimate"].abs(), rows["p"].where(rows["evidence"] != "none").fillna(1)])
+    order = np.lexsort(
+        [-rows["estimate"].abs(), rows["p_adjusted"].where(rows["evidence"] != "none").fillna(1)]
+    )
     return rows[rows[by].isin(rows[by].iloc[order].unique()[:most])]
 
 

@@ -13,7 +13,7 @@ items:
     caption: >-
       From the steepest rise to the steepest fall; each panel has its own scale. Dots are the observed shares. The line
       is a smooth curve from the formula {{ formula }}, and the band its 95% interval at each point. The colour is the
-      verdict on a straight trend, before and after correcting for the number of topics. At most 24 topics are drawn:
+      verdict on a rise or fall of any shape, before and after correcting for the number of topics. At most 24 topics are drawn:
       the findings, and then the largest changes.
   "differences:":
     place: findings
@@ -26,7 +26,9 @@ items:
   findings:
     place: findings
     title: The findings, and whether they hold
-    caption: Every comparison whose interval leaves out zero, the clear ones first.
+    caption: >-
+      Every comparison that is significant before the correction, the clear ones first. A trend is tested on ranks, so a
+      topic can clearly rise although the slope of a straight line through it is uncertain.
     shown: [topic, name, comparison, points, interval, p_adjusted, same_sign, in_bertopic]
   effects:
     place: findings
@@ -43,6 +45,7 @@ items:
       {{ cite("satterthwaite1946") }} and one from a random-effects model{% if "time" in table["kind"].tolist() %} that
       allows for serial correlation over time{% endif %}, and is extended on one side where the shares are skewed.
       {% if table["runs"].any() %}It includes the standard error between the pooled runs.{% endif %}
+      {% if "time" in table["kind"].tolist() %}Trends were tested by the same regression on the ranks of the shares.{% endif %}
       For each variable, we controlled the false discovery rate over all topics and groups at 5% {{ cite("benjamini1995") }}.
 columns:
   comparison: [Comparison]
