@@ -151,7 +151,9 @@ items:
     text: >-
       Der Spielraum zwischen „zu wenig“ und „zu viel“, a digital-humanities conference paper, asked what the number
       of LDA topics does to classification and coherence.
-    caption: A claim holds if every part of its rule is met, fails if none is, and otherwise holds partly. Brackets are 95% intervals.
+    caption: >-
+      A claim holds if every part of its rule is met, fails if every part is contradicted, and holds partly if some are met and
+      the rest contradicted. Evidence too weak to decide leaves it not tested. Brackets are 95% intervals.
 
 columns:
   what: [What]
