@@ -26,7 +26,7 @@ OTHERS = {
 }
 TEAMS = (0, 1)
 PEER_RUNS, PEER_TOPICS = 24, 40
-GENSIM_RUNS, GENSIM_PASSES = 8, 5
+GENSIM_RUNS, GENSIM_PASSES = 4, 5
 
 
 def _corpus(name: str) -> ts.Corpus:

@@ -22,6 +22,10 @@ BENCHMARKS = {
     "effects_groups": ("effects", "findings.md"),
     "effects_trends": ("effects", "findings.md"),
     "effects_addresses": ("effects", "findings.md"),
+    "core_replication": ("core", "core-topics.md"),
+    "core_peers": ("core", "core-topics.md"),
+    "core_planted": ("core", "core-topics.md"),
+    "core_ratings": ("core", "core-topics.md"),
     "planted_k": ("planted_k", "methods.md"),
 }
 

@@ -25,6 +25,8 @@ MOST_BELIEFS = 80_000_000  # pairs × topics; in a larger corpus each run reads 
 BYTES_PER_BELIEF = 6
 
 TRIED = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64)
+PASSAGES_PER_TOPIC = 8  # with fewer, topics predict well merely by learning single passages by heart
+ALWAYS_TRIED = 6  # up to this K, however small the corpus
 HIDDEN = 0.15  # of the tokens, which a trial must predict
 
 
@@ -65,7 +67,8 @@ def try_topic_counts(counts: sparse.csr_array, jobs: Jobs, cache: Cache | None) 
 
     The trials take no seed, so that everyone who has the corpus goes on with the same numbers of topics.
     """
-    cells = [Cell(topics, 0) for topics in TRIED if topics <= max(counts.shape[0] // 2, TRIED[0])]
+    most = max(counts.shape[0] // PASSAGES_PER_TOPIC, ALWAYS_TRIED)
+    cells = [Cell(topics, 0) for topics in TRIED if topics <= most]
     trials = _each(core_trial, counts, cells, "Trying numbers of topics", jobs, cache)
     return pd.DataFrame(trials, [cell.topics for cell in cells])
 
@@ -101,7 +104,7 @@ def _sample(counts: sparse.csr_array, cell: Cell) -> sparse.csr_array:
     """The documents in a random order, and as many of them as memory allows."""
     order = np.random.default_rng(cell).permutation(counts.shape[0])
     beliefs = np.cumsum(np.diff(counts.indptr)[order], dtype=np.int64) * cell.topics
-    return counts[order[: max(np.searchsorted(beliefs, MOST_BELIEFS), 1)]]
+    return counts[order[: max(int(np.searchsorted(beliefs, MOST_BELIEFS)), 1)]]
 
 
 def _each(

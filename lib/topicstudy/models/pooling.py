@@ -60,7 +60,10 @@ def _profiles(word_counts: sparse.csr_array, frequencies: np.ndarray) -> np.ndar
     Square roots keep a single frequent word from making two topics look alike.
     """
     words, random = len(frequencies), np.random.default_rng(0)
-    signs, places = random.choice(np.float32([-1, 1]), words), random.permutation(words) % PROFILE_SIZE
+    signs, places = (
+        random.choice(np.array([-1, 1], np.float32), words),
+        random.permutation(words) % PROFILE_SIZE,
+    )
     fold = sparse.csr_array((signs, (np.arange(words), places)), shape=(words, PROFILE_SIZE))
     roots, usual = word_counts.sqrt(), np.sqrt(frequencies / frequencies.sum(), dtype=np.float32)
     return normalize((roots @ fold).toarray() - np.outer(roots @ usual, usual @ fold))

@@ -71,7 +71,7 @@ def _prevalence(n_dk: np.ndarray, alpha: np.ndarray) -> np.ndarray:
 
 @kernel
 def _sweep(
-    pairs: tuple[np.ndarray, ...], beliefs: Beliefs, n_k: np.ndarray, alpha: np.ndarray, beta: float
+    pairs: tuple[np.ndarray, ...], beliefs: Beliefs, n_k: np.ndarray, alpha: np.ndarray, beta: np.float32
 ) -> None:
     """n_k includes Vβ. One document moves it so little that it is brought up to date only between them."""
     starts, words, counts = pairs
