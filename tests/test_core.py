@@ -167,3 +167,12 @@ def test_passages_lose_no_word_and_leave_word_counts_whole():
     passages = core_runs.passages(corpus)
     assert passages.lengths.tolist() == [150, 150, 150, 0, 450, 200]
     assert np.array_equal(passages.sequence, corpus.sequence)
+
+
+def test_close_calls_in_a_small_corpus_get_further_runs(six, monkeypatch):
+    corpus, truth, model = six
+    assert model.settings["runs"] == ts.core.RUNS
+    monkeypatch.setattr(ts.core, "SAFE", 1.1)
+    longer = ts.fit_core_topics(corpus, jobs=1)
+    assert longer.settings["runs"] == 3 * ts.core.RUNS and longer.fingerprint != model.fingerprint
+    assert_finds_exactly(longer, truth)

@@ -20,7 +20,10 @@ from .pooling import Pool, members, pool
 KIND = "core topics"
 GRANULARITIES = {"broad": 0.4, "medium": 1.0, "fine": 2.0}  # multiples of the K that suits the corpus
 RUNGS = (2 / 3, 5 / 6, 1, 4 / 3)  # the runs take these multiples of that K in turn
-RUNS = 128
+RUNS = 128  # in a batch
+# A small corpus has few topics, so each close call counts. It gets further batches until none is close.
+CHEAP_PAIRS, MOST_BATCHES, SAFE = 50_000, 3, 0.5
+SEEDS = 2**32  # the batches of two seeds below this never share a run
 RECURRING = 1 / 3  # of the runs; more than one rung has, so that no topic depends on a single K
 ENOUGH = 0.98  # of the best gain in prediction; the smallest K that reaches it suits the corpus
 CLEAR = 3  # standard errors by which topics must predict better than word frequencies
@@ -70,14 +73,21 @@ def fit_core_topics(
     counts = passages(corpus).counts_in(corpus.vocabulary)[:, linking]
     middle = GRANULARITIES[granularity] * _suitable_topics(counts, jobs, cache)
     ladder = [max(round(middle * rung), 2) for rung in RUNGS]
-    cells = [Cell(ladder[run % len(ladder)], int(seed) * RUNS + run) for run in range(RUNS)]
-    topics, sizes = fit_runs(counts, cells, jobs, cache), np.resize(ladder, RUNS)
-    pooled = pool(topics, np.repeat(np.arange(RUNS), sizes), counts, RECURRING)
-    if pooled is None:
-        raise NoCoreTopics(f"no topic came back in {RECURRING:.0%} of {RUNS} runs")
+    batches = []
+    for batch in range(np.clip(CHEAP_PAIRS // counts.nnz, 1, MOST_BATCHES)):
+        first_seed = (int(seed) + batch * SEEDS) * RUNS
+        cells = [Cell(ladder[run % len(ladder)], first_seed + run) for run in range(RUNS)]
+        batches.append(fit_runs(counts, cells, jobs, cache))
+        topics, sizes = sparse.vstack(batches, format="csr"), np.resize(ladder, RUNS * len(batches))
+        pooled = pool(topics, np.repeat(np.arange(len(sizes)), sizes), counts, RECURRING)
+        if pooled is None:
+            raise NoCoreTopics(f"no topic came back in {RECURRING:.0%} of {len(sizes)} runs")
+        if pooled.present.mean(axis=1).min() >= SAFE:
+            break
+
     model = _as_model(corpus, linking, pooled, topics, sizes)
     settings = {"seed": int(seed), "granularity": granularity, "topic_counts": sorted(set(ladder))}
-    model = replace(model, settings=settings | {"topics": model.topics, "runs": RUNS, "sweeps": SWEEPS})
+    model = replace(model, settings=settings | {"topics": model.topics, "runs": len(sizes), "sweeps": SWEEPS})
     return (cache.write("core", key, model) if cache else model).tied_to(corpus)
 
 
