@@ -8,8 +8,6 @@ from scipy.special import logsumexp
 
 from ..models.model import TopicModel
 
-HIGH_IS_GOOD = {"Griffiths": True, "Cao": False, "Arun": False, "Deveaud": True}
-
 
 def classic_criteria(model: TopicModel) -> dict[str, float]:
     """φ is sparse counts plus a constant, so sums over the vocabulary never need it dense."""

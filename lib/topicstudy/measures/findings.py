@@ -96,7 +96,7 @@ def in_other_model(model: TopicModel, other: TopicModel) -> pd.Series:
 
 
 def strongest(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows that are significant before correction, with the columns that a reader wants, in percentage points."""
+    """The rows that are significant before correction, in words and percentage points."""
     rows = table[table["evidence"].isin(["clear", "weak"])].sort_values(["p_adjusted", "p"], kind="stable")
     points = rows[["estimate", "low", "high"]].mul(100 * (rows["end"] - rows["start"]).fillna(1), axis=0)
     spans = [f", {_span(*row)}" for row in rows[["kind", "start", "end"]].to_numpy()]

@@ -11,7 +11,7 @@ SHOWN_ROWS = 40
 SIZES = {"small": (70, 42), "footnotesize": (76, 48), "scriptsize": (84, 56)}
 GAP = 1.5  # letters between columns
 LONGEST_WORD = 24
-SYMBOLS = {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
+SYMBOLS = str.maketrans({"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"})
 
 
 def _as_text(values: pd.Series, percent: bool) -> pd.Series:
@@ -44,7 +44,7 @@ def latex(shown: dict[str, Any]) -> str:
     """Tabulars that need only booktabs. Text wraps; a table too wide or too long goes on in another."""
     table = pd.DataFrame([[column["heading"] for column in shown["columns"]], *shown["data"]])
     text = "\n\n\\medskip\n".join(_tabulars(table, [column["number"] for column in shown["columns"]]))
-    return text.translate(str.maketrans(SYMBOLS)) + "\n"
+    return text.translate(SYMBOLS) + "\n"
 
 
 def _tabulars(table: pd.DataFrame, numeric: list[bool]) -> Iterator[str]:
