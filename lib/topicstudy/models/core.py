@@ -30,8 +30,9 @@ CLEAR = 3  # standard errors by which topics must predict better than word frequ
 LINKING = 4  # words in fewer documents hardly link them, and stay out of the runs
 DOCUMENTS_PER_LINK = 25  # a small corpus asks for fewer, down to two
 
-ALPHA_SUM, BETA = 5.0, 0.02  # the priors of the finished model
+ALPHA_SUM, BETA = 5.0, 0.005  # the priors of the finished model
 TRACE = 0.02  # smaller expected counts are not kept
+PAIRS_AT_A_TIME = 50_000
 KEPT_RUNS = 32  # the model remembers the documents' shares in this many runs
 SHARE_STEPS = 255  # and holds each share in one byte
 
@@ -85,6 +86,7 @@ def fit_core_topics(
         if pooled.present.mean(axis=1).min() >= SAFE:
             break
 
+    assert pooled is not None
     model = _as_model(corpus, linking, pooled, topics, sizes)
     settings = {"seed": int(seed), "granularity": granularity, "topic_counts": sorted(set(ladder))}
     model = replace(model, settings=settings | {"topics": model.topics, "runs": len(sizes), "sweeps": SWEEPS})
@@ -116,7 +118,7 @@ def _as_model(
 ) -> TopicModel:
     """topics: those of all runs, over the linking words. sizes: each run's number of topics."""
     counts, run = corpus.counts[:, linking], np.repeat(np.arange(len(sizes)), sizes)
-    word_weights = _all_words(corpus, linking, pooled.word_counts)
+    word_weights = _nearer_the_texts(corpus.counts, _all_words(corpus, linking, pooled.word_counts))
     doc_weights = _tokens(corpus.counts, word_weights)
     order = np.argsort(-doc_weights.sum(axis=0), kind="stable")
     present, found = pooled.present[order], len(order)
@@ -132,7 +134,7 @@ def _as_model(
         ids=corpus.ids,
         word_weights=_without_traces(word_weights[order]),
         doc_weights=_without_traces(doc_weights[:, order]),
-        alpha=np.full(found, ALPHA_SUM / found),
+        alpha=_alpha(word_weights[order]),
         beta=BETA,
         details=_recurrence(present, sizes) | of_runs | {"uncovered": np.array(pooled.uncovered)},
     )
@@ -147,9 +149,24 @@ def _all_words(corpus: Corpus, linking: np.ndarray, means: np.ndarray) -> np.nda
     return weights
 
 
+def _nearer_the_texts(counts: sparse.csr_array, word_weights: np.ndarray) -> np.ndarray:
+    """Half a step of EM, so that words of the topics left out find a place. A whole one costs replication."""
+    theta, phi = normalize(_tokens(counts, word_weights), "l1"), normalize(word_weights + BETA, "l1").T.copy()
+    documents, words = counts.nonzero()
+    blocks = np.array_split(np.arange(len(words)), len(words) // PAIRS_AT_A_TIME + 1)
+    chance = np.concatenate([np.einsum("ik,ik->i", theta[documents[b]], phi[words[b]]) for b in blocks])
+    surprise = sparse.csr_array((counts.data / np.maximum(chance, 1e-30), (documents, words)), counts.shape)
+    return (word_weights + (phi * (surprise.T @ theta)).T) / 2
+
+
+def _alpha(word_weights: np.ndarray) -> np.ndarray:
+    sizes = word_weights.sum(axis=1, dtype=float) + 1
+    return ALPHA_SUM * sizes / sizes.sum()
+
+
 def _tokens(counts: sparse.csr_array, word_weights: np.ndarray) -> np.ndarray:
     """Each document's expected tokens in each of these topics, (D, K)."""
-    alpha = np.full(len(word_weights), ALPHA_SUM / len(word_weights))
+    alpha = _alpha(word_weights)
     table = np.ascontiguousarray(normalize(word_weights + BETA, "l1").T, np.float32)
     theta = dirichlet_shares(counts, table, alpha)
     tokens = theta * (counts.sum(axis=1) + ALPHA_SUM)[:, None] - alpha
