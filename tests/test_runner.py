@@ -81,6 +81,7 @@ def test_every_line_of_the_commented_study_file_works(project):
         ("topic_counts: [500]", "only 80 documents"),
         ("chosen_topics: 500", "only 80 documents"),
         ("lda_topics: null", "lda_topics must be a list"),
+        ("group_by: [party]", "no column 'party'"),
         ("format: 2", "newer topicstudy"),
         ("questions: [missing.csv]\nembedding_model: null", "missing.csv does not exist"),
     ],
@@ -135,9 +136,9 @@ def test_a_whole_study_gives_identical_results_cold_and_warm_with_one_and_two_jo
     assert tables() == cold
     assert (project / "figures/s/index.html").read_text() == page
     assert snapshot(project / "data/cache").keys() == entries
-    assert (
-        "Coherence was counted in outside.csv"
-        in (project / "figures/s/papers.html").read_text().split("q.json")[-2]
+    items = json.loads((project / "figures/s/run.json").read_text())["sections"]["3"]["items"]
+    assert "counted in outside.csv" in next(
+        item["caption"] for item in items if item["name"] == "results: q.json"
     )
     assert {"1-figure-6-control.csv", "2-topics.csv", "3-mean-rank.csv", "4-hints.csv"} <= cold.keys()
     claims = [f"{paper}{n + 1}" for paper, count in (("A", 12), ("B", 6), ("C", 6)) for n in range(count)]
@@ -271,10 +272,14 @@ def test_a_project_stored_by_the_first_release_opens_whole(project, capsys):
     assert now["figures/study/outdated/1-model.zip"] == old["figures/study/1-model.zip"]
     agreement = pd.read_csv(project / "figures/study/4-agreement.csv").set_index("measure")["value"]
     assert agreement["Cohen's kappa"] == pytest.approx(0.5)
-    model, table = ts.load_model(next(project.glob("data/coding/study/models/*"))), pd.read_csv("texts.csv")
+    model, table = ts.load_model("figures/study/outdated/1-model.zip"), pd.read_csv("texts.csv")
     viewer = next(project.glob(f"figures/study/review/*{model.fingerprint}.html")).read_text()
     assert all(table["text"][d] in viewer for d in model.doc_topic.argmax(axis=0))
-    assert (model.rows_in(ts.read_corpus(table.sort_values("text"), language="en")) == -1).all()
+
+    table.sort_values("text").to_csv("texts.csv", index=False)  # format 1 knows its documents by row
+    assert (model.rows_in(ts.read_corpus("texts.csv", language="en")) == -1).all()
+    assert main(["run", "study.yaml", "--only", "4"]) == 0
+    assert next(project.glob(f"figures/study/review/*{model.fingerprint}.html")).read_text() == viewer
 
 
 def test_the_wheel_runs_from_an_empty_folder_without_the_embedding_stack(project, tmp_path):

@@ -1,5 +1,7 @@
 import functools
 import hashlib
+import shutil
+import subprocess
 import threading
 import unicodedata
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -66,6 +68,53 @@ def test_a_passage_is_the_stretch_with_the_topics_words():
         and "Tax bank loan" in second
         and len(first.split()) <= themes.PASSAGE_WORDS + 1
     )
+
+
+def test_controls_open_on_the_chosen_values_and_offer_only_what_exists():
+    seen = []
+
+    def view(K, topic):
+        seen.append((K, topic))
+        return {}
+
+    count, topic, _ = ts.explore(view, {"K": 50}, K=[3, 50], topic=lambda K: range(K)).children
+    topic.value = 47
+    count.value = 3
+    assert seen[:2] == [(50, 0), (50, 47)]
+    assert (topic.options, seen[-1]) == ((0, 1, 2), (3, topic.value))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_wide_and_long_table_fits_a4_and_keeps_every_cell(tmp_path):
+    numbers = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 12))).add_prefix("a_score_")
+    table = numbers.assign(words="Fußball & 50% " * 6).reset_index(names="topic")
+    shown = for_people(table, {})
+    assert all(cell.replace("−", "$-$") in latex(shown) for row in shown["data"] for cell in row[:-1])
+    start = r"\documentclass[a4paper]{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "t.tex").write_text(start + latex(shown) + r"\end{document}", "utf-8")
+    log = subprocess.check_output(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, stdin=subprocess.DEVNULL
+    )
+    assert b"Overfull" not in log
+
+
+def test_the_report_fits_a_phone_and_its_methods_can_be_pasted(page, study):
+    report, texts = ts.Report(study, "01_topic_count"), study.read()
+    report.table("corpus", ts.runs.account(texts))
+    report.claims(ts.claims.topic_count.decide())
+    report.table("wide", pd.DataFrame([["a long sentence " * 9] * 9]), method="We counted.")
+    report.finish()
+    page.set_viewport_size({"width": 360, "height": 700})
+    for name in ("index.html", "papers.html"):
+        page.goto((study.figures / name).as_uri())
+        assert (
+            page.evaluate(
+                "Math.max(...[...document.querySelectorAll('td')].map(c => c.getBoundingClientRect().right))"
+            )
+            <= 360
+        )
+    methods = (study.figures / "methods.txt").read_text("utf-8")
+    assert "language code en" in methods and "474 documents" in methods and "We counted." in methods
 
 
 def test_users_text_stays_text(tmp_path):

@@ -13,6 +13,7 @@ SECONDS_PER_EMBEDDED_WORD = 1.1e-3
 SECONDS_PER_COMPARED_TOKEN = 1.5e-3  # all models, one seed
 SECONDS_PER_NOTEBOOK = 40
 BYTES_OF_LIBRARIES = 1.5e9
+BYTES_PER_SHARE = 18
 
 
 class Effort(NamedTuple):
@@ -21,6 +22,7 @@ class Effort(NamedTuple):
     draws: float = 0
     embedded_words: float = 0
     compared_tokens: float = 0
+    shares: float = 0  # documents × topics of its largest model
 
 
 def in_words(efforts: Sequence[Effort], corpus: Corpus, jobs: Jobs) -> str:
@@ -32,7 +34,9 @@ def in_words(efforts: Sequence[Effort], corpus: Corpus, jobs: Jobs) -> str:
     )
     cores = worker_count(jobs, fit_bytes(corpus))
     minutes = (work / cores + SECONDS_PER_NOTEBOOK * len(efforts)) / 60
-    gigabytes = (BYTES_OF_LIBRARIES + 300 * len(corpus.sequence) + cores * (3e8 + fit_bytes(corpus))) / 1e9
+    shares = BYTES_PER_SHARE * max((one.shares for one in efforts), default=0)
+    fits = cores * (3e8 + fit_bytes(corpus))
+    gigabytes = (BYTES_OF_LIBRARIES + 300 * len(corpus.sequence) + fits + shares) / 1e9
     return (
         f"Expect about {max(minutes, 2):.0f} minutes on {cores} core(s) and {gigabytes:.1f} GB of memory;"
         " less time where results are cached."

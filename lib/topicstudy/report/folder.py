@@ -38,6 +38,7 @@ def save_section(
     with TemporaryDirectory(prefix=".", dir=folder) as temporary:
         staged = Path(temporary)
         for name, write in (writers or {}).items():
+            (staged / name).parent.mkdir(parents=True, exist_ok=True)
             write(staged / name)
         kept = _draw(figures or {}, section, before, folder, staged)
         new = [path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()]

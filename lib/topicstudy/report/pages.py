@@ -54,6 +54,9 @@ def write_pages(record: Record, folder: Path) -> None:
     }
     facts = record | {
         "sections": sections,
+        "outdated": {
+            number: old for number, old in record["outdated"].items() if number not in record["sections"]
+        },
         "claims": [claim for item in items for claim in item.get("claims", [])],
         "references": references,
         "versions": {

@@ -110,7 +110,8 @@ class Report:
         figure = titled(plot if isinstance(plot, go.Figure) else plot(table), entry["title"], about)
         entry |= {"height": figure.layout.height, "drawing": digest(figure.to_json())[:12]}
         files: dict[str, Writer] = {f"{entry['stem']}.csv": partial(write_csv, table=table.copy())}
-        figure.show(renderer="plotly_mimetype", config=CONFIG)
+        as_wide_as_the_notebook = go.Figure(figure).update_layout(width=None)
+        as_wide_as_the_notebook.show(renderer="plotly_mimetype", config=CONFIG)
         self._keep(Item(entry, key_of(table), files, figure))
 
     def table(self, name: str, table: pd.DataFrame, *, show: bool = True, **facts: Any) -> None:

@@ -7,7 +7,7 @@ items:
       The corpus ({{ texts.name }}; language code {{ texts.settings.language }}) has {{ texts|length|f(",") }}
       documents{% if works < texts|length %} from {{ works|f(",") }} works{% endif %}.
       {% if "#0001" in texts.ids|join %}Long works were cut into parts of about {{ reading.get("chunk_words", 1000)|f(",") }} words.{% endif %}
-      {% if texts.settings.lemmatised %}The texts were already lemmatised.{% else %}Words were lemmatised with simplemma and lower-cased.{% endif %}
+      {% if texts.settings.lemmatised %}The texts were already lemmatised.{% else %}Words were lemmatised with simplemma{{ " and LemmInflect" if texts.settings.language == "en" }}, and lower-cased.{% endif %}
       {% if texts.settings.phrases %}Frequent pairs of words were joined.{% endif %}
       {% if reading.get("min_documents", 1) > 1 %}Words in fewer than {{ reading.min_documents }} documents were removed.{% endif %}
       {% if reading.get("max_share", 1) < 1 %}Words in more than {{ reading.max_share|f(".0%") }} of the documents were removed.{% endif %}
