@@ -174,3 +174,5 @@ def test_dask_gives_the_same_models_when_a_worker_is_killed(tmp_path):
         psutil.Process(victim).kill()
         assert len(entries(tmp_path)) < 24
         assert [model.fingerprint for model in running.result(300)] == local
+        core = ts.fit_core_topics(CORPUS, jobs=cluster.scheduler_address)
+    assert core.fingerprint == ts.fit_core_topics(CORPUS).fingerprint

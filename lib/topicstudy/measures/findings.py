@@ -162,6 +162,7 @@ def _slopes(rows: pd.DataFrame) -> list[str]:
     for sign, moving in ((1, "rising"), (-1, "falling")):
         side = rows[rows["estimate"] * sign > 0].sort_values("estimate", key=abs, ascending=False)
         clear, weak, unsure = (side[side["evidence"] == grade] for grade in ("clear", "weak", "none"))
+        weak = weak if len(clear) < FEWEST_NAMED else weak[:0]  # the table of findings lists them
         room = max(FEWEST_NAMED - len(clear) - len(weak), 0)
         doubt = f"{moving.capitalize()}, though chance or a passing swing could explain it"
         told = {f"Clearly {moving}": clear, f"Perhaps {moving}": weak, doubt: unsure[:room]}

@@ -55,15 +55,16 @@ def _tabulars(table: pd.DataFrame, numeric: list[bool]) -> Iterator[str]:
     least = np.maximum(np.minimum(full, 2.4 * np.sqrt(full)), words + 1.5)
     needed = (least + GAP).sum() - GAP
     size = next((size for size, (letters, _) in SIZES.items() if needed <= letters), None)
-    if size is None and table.shape[1] > 2:
-        for half in np.array_split(table.columns[1:], 2):
-            yield from _tabulars(table[[table.columns[0], *half]], numeric)
+    naming = next((n for n in (1, 2, 3) if not table.iloc[:, :n].duplicated().any()), 1)  # columns to repeat
+    if size is None and table.shape[1] > naming + 1:
+        for half in np.array_split(table.columns[naming:], 2):
+            yield from _tabulars(table[[*table.columns[:naming], *half]], numeric)
         return
     letters, lines = SIZES[size or "scriptsize"]
-    widths = least + (full - least) * min((letters - needed) / max((full - least).sum(), 1), 1)
+    widths = least + (full - least) * np.clip((letters - needed) / max((full - least).sum(), 1), 0, 1)
 
     def box(column: int) -> Callable[[str], str]:
-        opening = rf"\parbox[t]{{{widths[column] / (letters + 1):.3f}\linewidth}}"
+        opening = rf"\parbox[t]{{{widths[column] / (max(letters, needed) + 1):.3f}\linewidth}}"
         side = "raggedleft" if numeric[column] else "raggedright"
         return lambda text: rf"{opening}{{\{side}\strut {text}\strut}}"
 

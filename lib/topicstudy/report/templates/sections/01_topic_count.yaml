@@ -28,6 +28,8 @@ items:
       {% else %}The chosen model is a single run with {{ model.topics }} topic{{ "s" if model.topics > 1 }}.{% endif %}
       {{ themes or "None" }} of them look{{ "s like a theme" if themes < 2 else " like themes" }}{% if themes %}, with
       {{ topics.share[topics.verdict == "theme"].sum()|f(".0%") }} of the words{% endif %}.
+      {% if themes > 1 %}The largest are
+      {% for name in topics[topics.verdict == "theme"].nlargest(6, "share")["name"] %}“{{ name }}”{{ "." if loop.last else " and" if loop.revindex == 2 else "," }} {% endfor %}{% endif %}
       {% if model.kind == "core topics" %}An average run put {{ model.details.uncovered.item()|f(".0%") }} of the words into
       topics that no core topic covers; the shares below count those words with the nearest ones.{% endif %}
   topics:
