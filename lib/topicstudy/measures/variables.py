@@ -148,5 +148,5 @@ def _in_years(name: str, text: pd.Series, numbers: pd.Series) -> pd.Series:
     dates = pd.to_datetime(text.mask(in_digits), format="ISO8601", errors="coerce", utc=True)
     rest = text[dates.isna() & text.notna()]
     dates[rest.index] = pd.to_datetime(rest, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
-    exact = dates.dt.year + (dates.dt.dayofyear - 1) / (365 + dates.dt.is_leap_year)
+    exact = dates.dt.year + (dates.dt.day_of_year - 1) / (365 + dates.dt.is_leap_year)
     return numbers.fillna(exact.astype(float)).fillna(years(text).astype(float))

@@ -153,6 +153,7 @@ class Report:
             self.file("passages", f"{self.number}-passages.json", partial(write_text, text=text))
 
     def claims(self, table: pd.DataFrame) -> None:
+        """A paper's verdicts, as ``decide`` returns them."""
         entry = self._entry("claims", "claims", {}) | {"claims": table.to_dict("records")}
         self._keep(Item(entry, key_of(table)))
 
