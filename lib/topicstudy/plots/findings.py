@@ -98,6 +98,6 @@ def forest(table: pd.DataFrame, names: Sequence[str]) -> go.Figure:
         error_x={"width": 0, "thickness": 1.5}, hovertemplate="%{y}: %{x:+.1f} points<extra></extra>"
     )
     figure.update_yaxes(title=None, dtick=1, type="category").update_xaxes(
-        zeroline=True, zerolinecolor=INK, title=None
+        zeroline=True, zerolinecolor=INK, title=None, showticklabels=True
     )
     return figure.update_layout(legend_title=None, xaxis_title="Percentage points")
