@@ -67,7 +67,14 @@ class Study:
         self.inputs: dict[str, str] = {}  # a key for each thing that was read
         self.texts: Corpus | None = None
         self.outside: Corpus | None = None
-        self.first_cell = len(self.parameters.get("In", [""])) - 1
+        self.count_cells_from_here()
+
+    def count_cells_from_here(self) -> None:
+        self._first_cell = len(self.parameters.get("In", [""])) - 1
+
+    def cells_run(self) -> list[str]:
+        """The code of the cells that have run since the count began, ending with the current one."""
+        return self.parameters.get("In", [""])[self._first_cell :]
 
     def path(self, name: str | Path) -> Path:
         """A path counts from the project's folder, or else from the notebooks', where uploads land."""

@@ -10,6 +10,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
 from ..models.model import TopicModel
+from .regression import summing
 
 MAJORITY = 0.5
 SAME = 0.75  # cosine of word counts; a topic and its even blend with another reach only 0.71
@@ -53,7 +54,7 @@ def copy_of(model: TopicModel) -> np.ndarray:
 def sources(model: TopicModel, names: Sequence[str] | np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
     """The distinct sources (documents, works), and the share of each topic's tokens that each supplies."""
     distinct, number = np.unique(names, return_inverse=True)
-    mass = sparse.csr_array((np.ones(len(number)), (number, np.arange(len(number))))) @ model.doc_weights
+    mass = summing(number) @ model.doc_weights
     return distinct, normalize(mass, "l1", axis=0)
 
 

@@ -75,9 +75,7 @@ class Report:
         return self._items
 
     def _cells_run(self) -> list[str]:
-        return [
-            digest(source)[:12] for source in self.study.parameters.get("In", [""])[self.study.first_cell :]
-        ]
+        return [digest(source)[:12] for source in self.study.cells_run()]
 
     def _entry(self, name: str, kind: str, facts: dict[str, Any]) -> Record:
         texts, outside = self.study.texts, self.study.outside
@@ -97,7 +95,7 @@ class Report:
         if name in items and items[name].contents != item.contents:
             for later in list(items)[list(items).index(name) + 1 :]:  # they may rest on what has changed
                 del items[later]
-            self.study.first_cell = len(self.study.parameters.get("In", [""])) - 1
+            self.study.count_cells_from_here()
         items[name], self.makers[name] = item, self._cells_run()[-1]
         item.entry["cell"] = self.makers[name]
         if show:
@@ -199,15 +197,15 @@ class Report:
     def finish(self, *, without_missing: bool = False) -> None:
         """Write this section, and rebuild the report. without_missing: cells were removed on purpose."""
         earlier = {entry["name"]: entry["cell"] for entry in self._saved()["items"]} | self.makers
-        run = self._cells_run()
-        missing = [n for n, cell in earlier.items() if n not in self.items and cell not in run]
+        made, run = self.items, self._cells_run()
+        missing = [name for name, cell in earlier.items() if name not in made and cell not in run]
         if missing and not (without_missing or WHOLE_RUN in os.environ or "In" not in self.study.parameters):
             raise InputError(
                 f"Nothing was written, because these results were not made again: {listed(missing)}."
                 f" {RUN_AGAIN} If you removed them on purpose, call report.finish(without_missing=True)."
             )
         self._save(self._section())
-        for name in earlier.keys() - self.items.keys():
+        for name in earlier.keys() - made.keys():
             self.makers.pop(name, None)
         self._link()
 
