@@ -10,8 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 import topicstudy as ts
 from topicstudy.corpus.corpus import Corpus
+from topicstudy.corpus.datasets import DATA_SETS
 
 ROOT = Path(__file__).parents[1]
 STUDY = ts.Study({"study": "benchmarks"}, root=ROOT)
@@ -24,10 +27,20 @@ Rows = list[dict[str, Any]]
 def corpus(name: str) -> Corpus:
     if name == "10kGNAD":
         return STUDY.corpus("10kgnad-test")
+    if name == "500 articles":
+        return ts.read_corpus(articles(500), language="de")
     file, language = SAMPLES[name]
     return STUDY.corpus(
         str(Path(os.environ.get("TOPICSTUDY_DATA", "data/raw"), "samples", file).resolve()), language
     )
+
+
+def articles(count: int) -> pd.DataFrame:
+    """The first 390 words of articles from the German Wikipedia, about as long as news."""
+    known = DATA_SETS["german-wikipedia"]
+    assert known.read
+    texts = known.read(STUDY.files("german-wikipedia"))["text"][:count]
+    return pd.DataFrame({"text": [" ".join(text.split()[:390]) for text in texts]})
 
 
 def timed(action: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:

@@ -1,8 +1,5 @@
 """LDA beside MALLET, tomotopy and topica: one thread, MALLET's priors, no optimisation."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -12,9 +9,9 @@ import topica
 
 import topicstudy as ts
 from common import ROOT, Rows, corpus, last_log_likelihood, mallet, timed
-from topicstudy.models.kernels.sampler import DENSE_UP_TO
 
 PAPER_GRID = [*range(10, 101, 10), *range(150, 501, 50)]
+TOMOTOPY_UP_TO = 150  # its time grows with K, and beyond this it is far behind MALLET
 
 
 def trained(model: Any, documents: Sequence[list[str]], sweeps: int) -> Any:
@@ -71,57 +68,47 @@ def our_fit(name: str, topics: int, sweeps: int) -> tuple[float, Any]:
     return timed(ts.fit_lda, corpus(name), topics=topics, sweeps=sweeps)
 
 
-def compiled_for(cpu: str, *fit: Any) -> float:
-    environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": ""}
-    return float(subprocess.check_output([sys.executable, __file__, *map(str, fit)], env=environment))
-
-
-def one_fit(name: str, counts: Sequence[int], sweeps: int, cpus: Sequence[str] = ()) -> Rows:
+def lda_large() -> Rows:
     rows = []
-    for topics in counts:
+    for name, sweeps, topics in [
+        (*one, k) for one in (("ten novels", 200), ("20 Newsgroups", 50)) for k in (20, 200)
+    ]:
         ours, model = our_fit(name, topics, sweeps)
         theirs = {peer: timed(fit, topics, sweeps) for peer, fit in peers(name).items()}
         seconds = {peer: result[0] for peer, result in theirs.items()}
-        quality = {
-            "our log-likelihood": f"{model.log_likelihood:.3f}",
-            "MALLET's": f"{theirs['MALLET'][1]:.3f}",
-        }
         rows.append(
             {"corpus": name, "sweeps": sweeps, "K": topics, "ours": ours}
             | seconds
             | {"speed-up": min(seconds.values()) / ours}
-            | quality
-            | {f"ours, {cpu}": compiled_for(cpu, name, topics, sweeps) for cpu in cpus}
+            | {"our log-likelihood": f"{model.log_likelihood:.3f}", "MALLET's": f"{theirs['MALLET'][1]:.3f}"}
         )
     return rows
 
 
-def lda() -> Rows:
-    return one_fit("10kGNAD", [10, 40, 50, 100, 500], 500, ["haswell", "generic"])
-
-
-def lda_large() -> Rows:
-    return one_fit("ten novels", [20, 200], 200) + one_fit("20 Newsgroups", [20, 200], 100)
-
-
-def grid() -> Rows:
-    """Seeds that share nothing cost the same each, so one is timed: the peers' always, ours for large K."""
-    news, ours, theirs = corpus("10kGNAD"), 0.0, 0.0
+def grid(name: str = "500 articles", sweeps: int = 500, seeds: int = 10) -> Rows:
+    """The peers' seeds share nothing, so one is timed. MALLET is not charged for starting Java."""
+    rows, (mallet_fit, tomotopy_fit, _) = [], peers(name).values()
+    java = timed(mallet_fit, 10, 10)[0]
     for topics in PAPER_GRID:
-        seeds = 10 if topics <= DENSE_UP_TO else 1
-        fit = partial(ts.fit_lda_grid, news, topics=[topics], seeds=range(seeds), jobs=1)
-        fit(sweeps=1)
-        ours += timed(fit, sweeps=500)[0] * 10 / seeds
-        rivals = ["MALLET", "tomotopy"] if topics <= 100 else ["MALLET"]
-        theirs += 10 * min(timed(peers("10kGNAD")[peer], topics, 500)[0] for peer in rivals)
-    fit = partial(ts.fit_lda_grid, news, topics=[20, 200], seeds=range(16), sweeps=200)
-    one, two = (timed(fit, jobs=jobs)[0] for jobs in (1, 2))
-    rows = {
-        "18 values of K × 10 seeds, 500 sweeps": (ours, theirs),
-        "two jobs against one, 32 fits": (two, one),
-    }
-    return [{"what": what, "ours": a, "against": b, "speed-up": b / a} for what, (a, b) in rows.items()]
-
-
-if __name__ == "__main__":
-    print(our_fit(sys.argv[1], *map(int, sys.argv[2:]))[0])
+        together = partial(ts.fit_lda_grid, corpus(name), topics=[topics], seeds=range(seeds), jobs=1)
+        together(sweeps=1)
+        theirs = {"MALLET": timed(mallet_fit, topics, sweeps + 10)[0] - java}
+        if topics <= TOMOTOPY_UP_TO:
+            theirs["tomotopy"] = timed(tomotopy_fit, topics, sweeps)[0]
+        peer = min(theirs, key=theirs.__getitem__)
+        rows.append(
+            {"K": topics, "faster peer": peer, "its fit": theirs[peer]}
+            | {
+                "our fit": our_fit(name, topics, sweeps)[0],
+                "ours in the grid": timed(together, sweeps=sweeps)[0] / seeds,
+            }
+        )
+    sums = {column: sum(row[column] for row in rows) for column in list(rows[0])[2:]}
+    return [
+        row
+        | {
+            "speed-up, one fit": row["its fit"] / row["our fit"],
+            "in the grid": row["its fit"] / row["ours in the grid"],
+        }
+        for row in [*rows, {"K": "all", "faster peer": ""} | sums]
+    ]

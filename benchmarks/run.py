@@ -12,7 +12,8 @@ from pathlib import Path
 DOCS = Path(__file__).parents[1] / "docs"
 # Each benchmark's module, and the page that shows its table.
 BENCHMARKS = {
-    "lda": ("lda", "performance.md"),
+    "whole": ("whole", "performance.md"),
+    "bertopic": ("whole", "performance.md"),
     "lda_large": ("lda", "performance.md"),
     "grid": ("lda", "performance.md"),
     "families": ("families", "performance.md"),

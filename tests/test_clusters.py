@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import normalize
 from threadpoolctl import ThreadpoolController
 
 import topicstudy as ts
-from planted import blobs
+from planted import blobs, planted
 from projects import Lab, code_cells
 from topicstudy.measures import cluster_search
 from topicstudy.models.clusters import Cut, by_size, cluster_all, cluster_model
@@ -40,7 +41,7 @@ def folder(tmp_path_factory):
     InteractiveShell.clear_instance()
 
 
-def notebook(settings="", *, labels=True, shuffle=False, until="report.model("):
+def notebook(settings="", *, labels=True, shuffle=False, most_clustered=5000, until="report.model("):
     """Notebook 2 on planted embeddings, without the cells that need a language model or only teach."""
     points, classes = blobs([60, 40, 30], dimensions=16, spread=0.3)
     points = np.r_[points, np.random.default_rng(1).normal(size=(10, 16))].astype(np.float32)
@@ -54,8 +55,10 @@ def notebook(settings="", *, labels=True, shuffle=False, until="report.model("):
         f'{parameters}\nstudy = "s"\ncorpus = "texts.csv"\nlanguage = "de"\n{GRID}\n{settings}', imports
     )
     lab["run"].embedding_model = lambda: DEFAULT_MODEL
-    lab["run"].embed = lambda texts, whole: points[list(map(int, lab["texts"].ids))]
-    for cell in cells:
+    lab["run"].embed = lambda texts, whole=None: (
+        np.eye(len(texts)) if lab["by_words"] else points[list(map(int, lab["texts"].ids))]
+    )
+    for cell in (cell.replace("np.inf, 5000", f"np.inf, {most_clustered}") for cell in cells):
         if not re.search(r"plain_bertopic|flat\b|trees", cell):
             lab.run(cell)
         if until in cell:
@@ -119,7 +122,7 @@ def test_the_bertopic_object_has_the_chosen_clusters_and_works(folder, tmp_path)
 
 
 def test_tables_agree_after_outliers_are_reassigned(folder):
-    lab = notebook('reassign_outliers = True\nmin_cluster_sizes = [5]\nselection_methods = ["leaf"]')
+    lab = notebook('reassign_outliers = True\nwanted_topics = [6, 30]\nselection_methods = ["leaf"]')
     documents, outliers = lab["documents"], lab["chosen"]["labels"] < 0
     assert outliers.any() and documents["topic"].min() == 0
     np.testing.assert_array_equal(documents["reassigned"], outliers)
@@ -127,7 +130,7 @@ def test_tables_agree_after_outliers_are_reassigned(folder):
 
 
 def test_documents_outside_the_sample_get_their_topics_too(folder):
-    lab = notebook("embedding_words = 320")
+    lab = notebook("embedding_words = 320", most_clustered=80)
     documents = lab["documents"].head(130)
     assert (
         len(lab["texts"]) < 90,
@@ -139,6 +142,25 @@ def test_documents_outside_the_sample_get_their_topics_too(folder):
         == documents["topic"].nunique()
         == 3
     )
+
+
+def test_long_texts_are_embedded_by_their_words_and_new_ones_likewise(folder):
+    lab = notebook("embedding_words = 320")
+    assert lab["by_words"] and len(lab["texts"]) == 140
+    pairs = set(zip(lab["documents"]["topic"][:130], lab["ordered"].labels, strict=False))
+    assert len({topic for topic, _ in pairs}) == len(pairs) == 3
+    embedder = lab["chosen_bertopic"]().embedding_model
+    np.testing.assert_allclose(embedder.embed(lab["texts"].texts[::20]), lab["embeddings"][::20], atol=1e-5)
+
+
+def test_either_half_of_the_word_space_finds_planted_topics():
+    corpus, phi = planted(5, mixing=0.02)
+    classes, words = corpus.labels.to_numpy(), ts.word_space.widespread_words(corpus)
+    meanings = normalize(phi.T[[corpus.vocabulary.index(word) for word in words]])
+    vectors = ts.word_space.embed(corpus, ts.word_space.fit(corpus, meanings))
+    for half in (vectors[:, :5], vectors[:, 5:]):
+        cosines = normalize(half) @ normalize(half).T - 2 * np.eye(len(half))
+        assert (classes[cosines.argmax(axis=1)] == classes).mean() > 0.95
 
 
 def test_importing_bertopic_silences_no_warnings():

@@ -146,6 +146,14 @@ def test_parlamint_gives_each_speech_its_speaker_party_and_date(tmp_path):
     assert read(tmp_path / "2020" / "ParlaMint-XX_2020-05-01.txt").texts == ["Farmers need rain."]
 
 
+def test_an_edited_list_of_parties_above_the_folder_is_read_again(tmp_path):
+    sitting, parties = write(tmp_path / "texts", PARLAMINT), tmp_path / "texts/ParlaMint-XX-listOrg.xml"
+    study = ts.Study({}, root=tmp_path)
+    assert "R" in set(study.corpus(str(sitting.parent), "en").metadata["party"])
+    parties.write_text(parties.read_text().replace(">R<", ">Q<"))
+    assert "Q" in set(study.corpus(str(sitting.parent), "en").metadata["party"])
+
+
 def test_an_interview_stays_whole(tmp_path):
     assert len(read(write(tmp_path, {"a.xml": tei('<u who="#a">Rain?</u><u who="#b">Snow.</u>')}))) == 1
 

@@ -128,6 +128,7 @@ def test_a_whole_study_gives_identical_results_cold_and_warm_with_one_and_two_jo
     (project / "s.yaml").write_text(f"{SMALL}{grid}reference: outside.csv\nquestions: [q.json]\n")
 
     def tables(*arguments):
+        shutil.rmtree(project / "build", ignore_errors=True)  # or no notebook would start
         assert main(["run", "s.yaml", *arguments]) == 0
         return {path.name: path.read_bytes() for path in project.glob("figures/s/*.csv")}
 
@@ -146,7 +147,6 @@ def test_a_whole_study_gives_identical_results_cold_and_warm_with_one_and_two_jo
     for kind in (project / "data/cache").iterdir():
         if kind.is_dir() and kind.name not in (
             "embeddings",
-            "umap",
             "plain_bertopic",
             "chosen_model",
         ):  # never parallel

@@ -80,7 +80,7 @@ def test_running_counts_equal_a_recount(topics):
         n_dk = from_lanes(chains.n_dk, (len(corpus), *chains.n_k.shape))
         np.testing.assert_array_equal(n_dk[:, 0, :topics], chains.doc_counts(0).toarray())
     else:
-        extent, topic, count, slot = chains.lists[0]
+        extent, topic, count, slot = chains.lists
         places = extent[chains.words, 0] + slot
         np.testing.assert_array_equal(topic[places], chains.z[0])
         np.testing.assert_array_equal(
@@ -96,6 +96,14 @@ def test_planted_topics_are_recovered(kernel):
     corpus, phi = planted(6)
     model = ts.fit_lda(corpus, topics=6, sweeps=300, alpha_sum=0.6)
     assert match(phi, model.topic_word)[1].max() < 0.1
+
+
+@pytest.mark.parametrize("topics", [6, 45])
+def test_a_head_start_comes_near_the_planted_topics_in_few_sweeps(topics):
+    corpus, phi = planted(topics, documents=40 * topics, words=40 * topics)
+    ahead, cold = (ts.fit_lda(corpus, topics=topics, sweeps=5, head_start=on) for on in (True, False))
+    distances = [np.median(match(phi, model.topic_word)[1]) for model in (ahead, cold)]
+    assert distances[0] < 0.25 and distances[1] > 2 * distances[0]
 
 
 def test_priors_are_recovered_from_their_counts():
@@ -115,11 +123,16 @@ def test_optimising_the_priors_raises_the_likelihood():
     assert optimised.alpha.sum() == pytest.approx(0.6, rel=0.3)
 
 
-def test_a_fit_depends_on_neither_jobs_nor_neighbours():
+@pytest.mark.parametrize("head_start", [False, True])
+def test_a_fit_depends_on_neither_jobs_nor_neighbours(head_start):
     corpus, _ = planted(4, documents=60)
-    options = {"topics": [12, 70], "seeds": range(15), "sweeps": 30}
+    options = {"topics": [12, 70], "seeds": range(15), "sweeps": 30, "head_start": head_start}
     one, two = ts.fit_lda_grid(corpus, jobs=1, **options), ts.fit_lda_grid(corpus, jobs=2, **options)
-    alone = [ts.fit_lda(corpus, topics=k, seed=s, sweeps=30) for k in (12, 70) for s in range(15)]
+    alone = [
+        ts.fit_lda(corpus, topics=k, seed=s, sweeps=30, head_start=head_start)
+        for k in (12, 70)
+        for s in range(15)
+    ]
     assert [m.fingerprint for m in one] == [m.fingerprint for m in two] == [m.fingerprint for m in alone]
     assert len({m.fingerprint for m in one}) == 30
 

@@ -20,6 +20,8 @@ from .errors import InputError, Skip
 from .project import WHOLE_RUN, free_name, project_root
 from .storage import digest, keep_out_of_git
 
+NOTE_READS = "__import__('topicstudy.unchanged').unchanged.note_reads()"  # and leave no name behind
+
 
 def _sources(notebook: Path) -> str:
     return digest([cell.source for cell in nbformat.read(notebook, 4).cells])
@@ -69,7 +71,7 @@ def _run_in_kernel(notebook: Path, executed: Path, parameters: Mapping[str, Any]
             stderr_file=sys.stderr,
             request_save_on_cell_execute=False,
             kernel_manager_class=Manager,
-            extra_arguments=["--log-level=CRITICAL"],
+            extra_arguments=["--log-level=CRITICAL", f"--IPKernelApp.code_to_run={NOTE_READS}"],
             shutdown_kernel="immediate",
             config=Config({"KernelManager": sockets}),
         )

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import nbformat
 
@@ -19,6 +19,10 @@ from .errors import InputError, Skip
 from .parameters import assignments
 from .project import find_notebooks, load_study, project_root
 from .settings import SETTINGS, beside, check_settings
+
+if TYPE_CHECKING:
+    from .estimate import Effort
+    from .study import Study
 
 
 def tagged(notebook: Path, tag: str) -> list[str]:
@@ -71,6 +75,9 @@ def run(
         os.environ.setdefault("TQDM_DISABLE", "1")  # bars would only fill a log
 
     from .corpus.datasets import Unreachable
+    from .estimate import in_words
+    from .keys import key_of
+    from .unchanged import LastRun
 
     if rename:
         settings["study"] = _free_study(settings)
@@ -80,7 +87,7 @@ def run(
         if number in (only or notebooks)
     }
     try:
-        skipped = _check(parameters)
+        skipped, studies, efforts = _check(parameters)
     except Unreachable as error:
         if not fallback:
             raise
@@ -92,7 +99,22 @@ def run(
         run(fallback, overrides, only=only)
         print(notice)
         return
+    if not studies:
+        _run_all(parameters, skipped)
+        return
+
+    sources = {notebook.name: [notebook, values] for notebook, values in parameters.items()}
+    key = key_of(sources, list(skipped.values()), [study.inputs for study in studies])
+    last_run = LastRun(project_root(), studies[0].name, key)
+    if not only and last_run.still_stands():
+        print("Nothing has changed since the last run, so no notebook was started.")
+        _point_to_report(studies[0].name)
+        return
+    if texts := next((study.texts for study in studies if study.texts), None):
+        print(in_words(efforts, len(parameters) - len(skipped), texts, studies[0].jobs), flush=True)
+    last_run.forget()
     _run_all(parameters, skipped)
+    last_run.remember()
 
 
 def _free_study(settings: Mapping[str, Any]) -> str:
@@ -106,12 +128,17 @@ def _free_study(settings: Mapping[str, Any]) -> str:
     return name
 
 
-def _check(parameters: Mapping[Path, Mapping[str, Any]]) -> dict[Path, str]:
-    """Run every notebook's checks, and say what was read. Returns why some notebooks cannot run here."""
-    from .estimate import Effort, in_words
+def _check(
+    parameters: Mapping[Path, Mapping[str, Any]],
+) -> tuple[dict[Path, str], list["Study"], list["Effort"]]:
+    """Run every notebook's checks, and say what was read.
+
+    Returns why some notebooks cannot run here, and the studies and efforts that the checks made.
+    """
+    from .estimate import Effort
     from .study import Study
 
-    skipped, efforts, texts = {}, [], None
+    skipped, studies, efforts, texts = {}, [], [], None
     for notebook, values in parameters.items():
         variables: dict[str, Any] = {**values, "__name__": "__main__"}
         variables["In"] = ["\n".join(f"{name} = {value!r}" for name, value in values.items())]
@@ -123,11 +150,10 @@ def _check(parameters: Mapping[Path, Mapping[str, Any]]) -> dict[Path, str]:
             skipped[notebook] = str(reason)
         efforts += [value for value in variables.values() if isinstance(value, Effort)]
         for study in (value for value in variables.values() if isinstance(value, Study)):
+            studies.append(study)
             if texts is None and (texts := study.texts):
                 print(texts.summary, flush=True)
-    if texts:
-        print(in_words(efforts, texts, study.jobs), flush=True)
-    return skipped
+    return skipped, studies, efforts
 
 
 def _run_all(parameters: Mapping[Path, Mapping[str, Any]], skipped: Mapping[Path, str]) -> None:
@@ -150,7 +176,12 @@ def _run_all(parameters: Mapping[Path, Mapping[str, Any]], skipped: Mapping[Path
         except InputError as error:
             print(f"  stopped: {error}", flush=True)
             failures.append(error)
-    if (project_root() / "figures" / name / "index.html").exists():
-        print(f"The report is in {Path('figures', name, 'index.html')}")
+    _point_to_report(name)
     if failures:
         raise failures[0]
+
+
+def _point_to_report(study: str) -> None:
+    page = Path("figures", study, "index.html")
+    if (project_root() / page).exists():
+        print(f"The report is in {page}")

@@ -109,7 +109,7 @@ TOPIC_COUNT = {
     "topic_counts": Setting(COUNTS.optional(), None, "The values of K to compare; else scaled to the corpus"),
     "seeds": Setting(COUNT.optional(), None, "Random starts for each K; else 5, or 3 above 300,000 tokens"),
     "sweeps": Setting(
-        COUNT.optional(), None, "Passes of the sampler; else 1,000, or 500 above a million tokens"
+        COUNT.optional(), None, "Passes of the sampler; else 1,000, or fewer after a head start"
     ),
     "optimise_every": Setting(NATURAL, 0, "Refit the priors every so many sweeps, as MALLET can; 0 is never"),
     "perplexity_seeds": Setting(NATURAL, 1, "Random starts for held-out perplexity; 0 skips it"),
@@ -121,7 +121,7 @@ BERTOPIC = {
     "embedding_model": Setting(FILE.optional(), EMBEDDING_MODEL, "A hub model or a folder"),
     "whole_documents": Setting(SWITCH, True, "Embed all pieces of a text, and not only its opening"),
     "embedding_words": Setting(
-        COUNT.optional(), 400_000, "Words to embed; the other documents are placed by their words"
+        COUNT.optional(), 150_000, "Texts with more words than this are embedded word by word"
     ),
     "n_neighbors": Setting(SIZES.optional(), None, "UMAP's neighbourhood sizes; else 15 and 30"),
     "n_components": Setting(SIZES.optional(), None, "UMAP's dimensions; else 2 and 5"),

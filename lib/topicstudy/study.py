@@ -16,6 +16,7 @@ from .cache import Cache
 from .corpus.corpus import Corpus
 from .corpus.datasets import DATA_SETS, fetch, read_reference, read_source
 from .corpus.files import legacy_encoding, read_files
+from .corpus.folders import lists_nearby
 from .corpus.questions import Collection, collect, read_questions
 from .corpus.read import read_corpus, word_list
 from .corpus.text import check_language
@@ -181,6 +182,7 @@ class Study:
         options = self.reading_options(language, reading or {})
         if not known:
             options.setdefault("chunk_words", READING["chunk_words"].default)
+            paths += lists_nearby(paths[0])  # they are read too, so they belong to the key
         return self.cache.call(read_source, source if known else None, paths, options)
 
     def reference(self, corpus: Corpus) -> Corpus:

@@ -6,6 +6,7 @@ first_page: papers
 
 topic_counts: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 150, 200, 250, 300, 350, 400, 450, 500]
 seeds: 10
+sweeps: 1000
 perplexity_seeds: 3
 control_topics: 5000
 

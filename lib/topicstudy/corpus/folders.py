@@ -123,10 +123,17 @@ def _documents_in_xml(name: str, root: Element, listed: dict[str, Element]) -> I
             yield {"id": own_id, **read_work(work)}
 
 
-def _listed_nearby(place: Path) -> dict[str, Element]:
+def lists_nearby(place: Path) -> list[Path]:
     """ParlaMint keeps its lists of speakers and parties above the folders of the years."""
+    return [
+        file
+        for folder in list(place.resolve().parents)[: 1 if place.is_dir() else 2]
+        for file in sorted([*folder.glob("*listPerson.xml"), *folder.glob("*listOrg.xml")])
+    ]
+
+
+def _listed_nearby(place: Path) -> dict[str, Element]:
     listed: dict[str, Element] = {}
-    for folder in list(place.resolve().parents)[: 1 if place.is_dir() else 2]:
-        for file in sorted([*folder.glob("*listPerson.xml"), *folder.glob("*listOrg.xml")]):
-            listed |= listed_in(parse_xml(file.name, file.read_bytes()))
+    for file in lists_nearby(place):
+        listed |= listed_in(parse_xml(file.name, file.read_bytes()))
     return listed

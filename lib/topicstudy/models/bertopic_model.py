@@ -13,10 +13,12 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from ..corpus.corpus import Corpus
 from ..errors import InputError
-from .clusters import Neighbours, Space, cluster_model, fit_umap
+from . import word_space
+from .clusters import Neighbours, Space, cluster_model, fit_umap, load_umap
 from .embeddings import embed
 from .model import TopicModel
 
+load_umap()
 with warnings.catch_warnings():  # importing BERTopic would silence warnings for the whole process
     from bertopic import BERTopic
     from bertopic.backend import BaseEmbedder
@@ -31,6 +33,21 @@ class DocumentEmbedder(BaseEmbedder):
 
     def embed(self, documents: list[str], verbose: bool = False) -> np.ndarray:
         return embed(list(documents), model=self._hf_model, whole=self.whole)
+
+
+class WordEmbedder(BaseEmbedder):
+    """Embeds new texts by their words, as the corpus was."""
+
+    def __init__(self, space: dict[str, Any], corpus: Corpus) -> None:
+        super().__init__()
+        self.space, self.like = space, _without_documents(corpus)
+
+    def embed(self, documents: list[str], verbose: bool = False) -> np.ndarray:
+        return word_space.embed(self.like.prepare(documents), self.space)
+
+
+def _without_documents(corpus: Corpus) -> Corpus:
+    return replace(corpus.subset([]), vocabulary=[], summary="")
 
 
 @dataclass
@@ -54,7 +71,8 @@ class Placed:
 
     @cached_property
     def umap(self) -> Any:
-        reducer = fit_umap(Neighbours(self.embeddings, self.space.n_neighbors), self.space)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            reducer = fit_umap(Neighbours(self.embeddings, self.space.n_neighbors), self.space)
         reducer.embedding_ = self.points
         return reducer
 
@@ -62,24 +80,24 @@ class Placed:
         return self.umap.transform(embeddings)
 
 
-def word_counter(corpus: Corpus) -> CountVectorizer:
-    """Counts the corpus's own lemmas, without its stop words."""
+def word_counter(corpus: Corpus, lemmatised: bool = False) -> CountVectorizer:
+    """Counts the corpus's own lemmas, without its stop words. lemmatised: it will be given just those."""
     return CountVectorizer(
-        tokenizer=Lemmatiser(replace(corpus.subset([]), vocabulary=[])),
+        tokenizer=str.split if lemmatised else Lemmatiser(_without_documents(corpus)),
         token_pattern=None,
         lowercase=False,
         vocabulary=[word for word, count in corpus.frequencies.items() if count],
     )
 
 
-def reassign_outliers(model: BERTopic, corpus: Corpus, embeddings: np.ndarray) -> np.ndarray:
+def reassign_outliers(model: BERTopic, documents: list[str], embeddings: np.ndarray) -> np.ndarray:
     """Give each outlier to the nearest topic and recompute the keywords. Returns which documents moved."""
     moved = np.array(model.topics_) < 0
     if moved.any():
         # reduce_outliers would let the outliers' own centre compete, and leave some unassigned.
         nearest = cosine_similarity(embeddings, model.topic_embeddings_[1:]).argmax(axis=1)
         topics = np.where(moved, nearest, model.topics_).tolist()
-        model.update_topics(corpus.texts, topics=topics, vectorizer_model=model.vectorizer_model)
+        model.update_topics(documents, topics=topics, vectorizer_model=model.vectorizer_model)
     return moved
 
 

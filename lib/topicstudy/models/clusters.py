@@ -1,9 +1,11 @@
 """BERTopic's stages, taken apart so that a search can share them: UMAP, HDBSCAN and c-TF-IDF."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
+import numba
 import numpy as np
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
@@ -13,8 +15,10 @@ from threadpoolctl import threadpool_limits
 from ..cache import Cache
 from ..corpus.corpus import Corpus
 from ..keys import key_of
-from ..parallel import steps
+from ..parallel import Jobs, run_tasks
 from .model import TopicModel
+
+FEWER_EPOCHS_ABOVE = 1500  # documents. UMAP itself goes from 500 epochs to 200 only above 10,000
 
 
 class Space(NamedTuple):
@@ -57,6 +61,21 @@ class Neighbours:
         return np.concatenate(rows).astype(np.int32), np.concatenate(distances).astype(np.float32)
 
 
+def load_umap() -> None:
+    """Import UMAP so that it keeps its compiled code between runs, and lets several threads draw maps."""
+    njit: Callable[..., Any] = numba.njit
+
+    def kept(*arguments: Any, **options: Any) -> Any:
+        if not options.get("parallel"):
+            return njit(*arguments, **{"cache": True, "nogil": True} | options)
+        # One function is compiled both ways, which Numba's cache cannot tell apart.
+        compiled_both_ways = arguments and callable(arguments[0])
+        return njit(*arguments, **{"cache": not compiled_both_ways} | options)
+
+    with patch.object(numba, "njit", kept):
+        import umap  # noqa: F401
+
+
 def fit_umap(neighbours: Neighbours, space: Space) -> Any:
     from umap import UMAP
 
@@ -67,25 +86,35 @@ def fit_umap(neighbours: Neighbours, space: Space) -> Any:
         space.n_components,
         metric="cosine",
         min_dist=0.0,
+        n_epochs=None if len(neighbours.rows) <= FEWER_EPOCHS_ABOVE else 200,
         # With few neighbours the graph crumbles, and its spectral layout differs from run to run.
         init="spectral" if k >= 10 else "pca",
         random_state=space.seed,
         n_jobs=1,
         precomputed_knn=graph,
     )
-    with warnings.catch_warnings(action="ignore", category=UserWarning), threadpool_limits(1):
-        return reducer.fit(neighbours.embeddings)
+    return reducer.fit(neighbours.embeddings)
 
 
-def umap_maps(embeddings: np.ndarray, spaces: Sequence[Space], cache: Cache) -> dict[Space, np.ndarray]:
+def _draw_map(neighbours: Neighbours, space: Space) -> np.ndarray:
+    return fit_umap(neighbours, space).embedding_
+
+
+def umap_maps(
+    embeddings: np.ndarray, spaces: Sequence[Space], cache: Cache, jobs: Jobs = None
+) -> dict[Space, np.ndarray]:
     """The UMAP map of each space, all from one neighbour graph."""
-    common, neighbours, maps = key_of(fit_umap, embeddings), None, {}
-    for number in steps("UMAP", len(spaces)):
-        space, key = spaces[number], key_of(common, spaces[number])
-        if (points := cache.read("umap", key)) is None:
-            neighbours = neighbours or Neighbours(embeddings, max(one.n_neighbors for one in spaces))
-            points = cache.write("umap", key, fit_umap(neighbours, space).embedding_)
-        maps[space] = points
+    common = key_of(fit_umap, embeddings)
+    maps = {space: cache.read("umap", key_of(common, space)) for space in spaces}
+    if missing := sorted((space for space in maps if maps[space] is None), reverse=True):
+        load_umap()
+        neighbours, cores = (
+            Neighbours(embeddings, missing[0].n_neighbors),
+            None if isinstance(jobs, str) else jobs,
+        )
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            for index, points in run_tasks(_draw_map, neighbours, missing, jobs=cores, description="UMAP"):
+                maps[missing[index]] = cache.write("umap", key_of(common, missing[index]), points)
     return maps
 
 

@@ -11,8 +11,8 @@ from ..cache import Cache
 from ..corpus.corpus import Corpus
 from ..errors import InputError, suggestion
 from ..keys import key_of
-from ..parallel import Jobs
-from .core_runs import SWEEPS, Cell, fit_runs, passages, try_topic_counts
+from ..parallel import Jobs, run_tasks
+from .core_runs import SWEEPS, Cell, fit_runs, linking_counts, try_topic_counts
 from .inference import dirichlet_shares
 from .model import TopicModel, check_fit
 from .pooling import Pool, members, pool
@@ -27,8 +27,6 @@ SEEDS = 2**32  # the batches of two seeds below this never share a run
 RECURRING = 1 / 3  # of the runs; more than one rung has, so that no topic depends on a single K
 ENOUGH = 0.98  # of the best gain in prediction; the smallest K that reaches it suits the corpus
 CLEAR = 3  # standard errors by which topics must predict better than word frequencies
-LINKING = 4  # words in fewer documents hardly link them, and stay out of the runs
-DOCUMENTS_PER_LINK = 25  # a small corpus asks for fewer, down to two
 
 ALPHA_SUM, BETA = 5.0, 0.005  # the priors of the finished model
 TRACE = 0.02  # smaller expected counts are not kept
@@ -70,8 +68,7 @@ def fit_core_topics(
     if cache and (model := cache.read("core", key)):
         return model.tied_to(corpus)
 
-    linking = corpus.spread.to_numpy() >= np.clip(len(corpus) // DOCUMENTS_PER_LINK, 2, LINKING)
-    counts = passages(corpus).counts_in(corpus.vocabulary)[:, linking]
+    linking, counts = linking_counts(corpus)
     middle = GRANULARITIES[granularity] * _suitable_topics(counts, jobs, cache)
     ladder = [max(round(middle * rung), 2) for rung in RUNGS]
     batches = []
@@ -87,7 +84,7 @@ def fit_core_topics(
             break
 
     assert pooled is not None
-    model = _as_model(corpus, linking, pooled, topics, sizes)
+    model = _as_model(corpus, linking, pooled, topics, sizes, jobs)
     settings = {"seed": int(seed), "granularity": granularity, "topic_counts": sorted(set(ladder))}
     model = replace(model, settings=settings | {"topics": model.topics, "runs": len(sizes), "sweeps": SWEEPS})
     return (cache.write("core", key, model) if cache else model).tied_to(corpus)
@@ -114,7 +111,7 @@ def _suitable_topics(counts: sparse.csr_array, jobs: Jobs, cache: Cache | None) 
 
 
 def _as_model(
-    corpus: Corpus, linking: np.ndarray, pooled: Pool, topics: sparse.csr_array, sizes: np.ndarray
+    corpus: Corpus, linking: np.ndarray, pooled: Pool, topics: sparse.csr_array, sizes: np.ndarray, jobs: Jobs
 ) -> TopicModel:
     """topics: those of all runs, over the linking words. sizes: each run's number of topics."""
     counts, run = corpus.counts[:, linking], np.repeat(np.arange(len(sizes)), sizes)
@@ -124,8 +121,8 @@ def _as_model(
     present, found = pooled.present[order], len(order)
 
     shares = np.zeros((KEPT_RUNS, len(corpus), found), np.uint8)
-    for number in range(KEPT_RUNS):
-        own = normalize(_tokens(counts, topics[run == number].toarray()), "l1")
+    kept = [topics[run == number] for number in range(KEPT_RUNS)]
+    for number, own in run_tasks(_shares_in_run, counts, kept, jobs=jobs, description="Topic shares"):
         shares[number] = np.rint(SHARE_STEPS * own @ members(pooled.group[run == number], found)[order].T)
     of_runs = {"run_shares": shares, "in_run": present[:, :KEPT_RUNS].T}
     return TopicModel(
@@ -138,6 +135,10 @@ def _as_model(
         beta=BETA,
         details=_recurrence(present, sizes) | of_runs | {"uncovered": np.array(pooled.uncovered)},
     )
+
+
+def _shares_in_run(counts: sparse.csr_array, topics: sparse.csr_array) -> np.ndarray:
+    return normalize(_tokens(counts, topics.toarray()), "l1")
 
 
 def _all_words(corpus: Corpus, linking: np.ndarray, means: np.ndarray) -> np.ndarray:

@@ -23,6 +23,8 @@ BETA = 0.1
 TRACE = 0.3  # smaller expected counts are not kept
 MOST_BELIEFS = 80_000_000  # pairs × topics; in a larger corpus each run reads its own sample of documents
 BYTES_PER_BELIEF = 6
+LINKING = 4  # words in fewer documents hardly link them, and stay out of the runs
+DOCUMENTS_PER_LINK = 25  # a small corpus asks for fewer, down to two
 
 TRIED = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64)
 PASSAGES_PER_TOPIC = 8  # with fewer, topics predict well merely by learning single passages by heart
@@ -47,6 +49,21 @@ def passages(corpus: Corpus) -> Corpus:
         parts = ceil((end - start) / LONGEST_PASSAGE) if in_order else 1
         starts += [start + ceil((end - start) * part / parts) for part in range(parts)]
     return Corpus.numbered(tokens._replace(offsets=np.array([*starts, len(tokens.ids)])), [""] * len(starts))
+
+
+def linking_counts(corpus: Corpus) -> tuple[np.ndarray, sparse.csr_array]:
+    """Which words link documents, and their counts in each passage."""
+    linking = corpus.spread.to_numpy() >= np.clip(len(corpus) // DOCUMENTS_PER_LINK, 2, LINKING)
+    return linking, passages(corpus).counts_in(corpus.vocabulary)[:, linking]
+
+
+def rough_topics(corpus: Corpus, topics: int, seed: int) -> np.ndarray:
+    """One run's weight for each word in each topic, (V, K), as a head start for the sampler."""
+    linking, counts = linking_counts(corpus)
+    weights, cell = np.full((len(linking), topics), 1e-6), Cell(topics, seed)
+    if counts.nnz:
+        weights[linking] += _fit(_sample(counts, cell), cell)[1]
+    return weights
 
 
 def fit_runs(

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 from sklearn.preprocessing import normalize
 from threadpoolctl import ThreadpoolController
 
@@ -24,12 +25,17 @@ Role = Literal["document", "query"]
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HOW_TO_INSTALL = "Add it with: pip install bertopic (the extra topicstudy[embeddings])."
 BLOCK = 256  # pieces between updates of the progress bar
+BATCH_CHARACTERS = 8000  # small batches stay in a CPU's cache
 MARKS = 4  # tokens for the model's own marks, and slack for a cut inside a word
 PROMPT_NAMES = {"document": ("document", "passage", "corpus"), "query": ("query",)}
 
 
 def embeddings_installed() -> bool:
     return all(find_spec(name) for name in ("sentence_transformers", "bertopic"))
+
+
+def has_bfloat16() -> bool:
+    return bool(get_host_cpu_features().get("avx512bf16"))
 
 
 def is_local(model: str | Path) -> bool:
@@ -74,7 +80,7 @@ def load_encoder(model: str | Path) -> "SentenceTransformer":
         return encoder
     if encoder.device.type == "cuda":
         return encoder.half()
-    if encoder.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+    if encoder.device.type == "cpu" and has_bfloat16():
         return encoder.bfloat16()
     return encoder
 
@@ -113,12 +119,13 @@ def encode_pieces(
     pieces: Sequence[str], encoder: "SentenceTransformer", role: Role = "document"
 ) -> np.ndarray:
     _forbid_nested_threads()
-    batch = 8 if encoder.device.type == "cpu" else 128  # small batches stay in a CPU's cache
     encode = encoder.encode_query if role == "query" else encoder.encode_document
     prompt, vectors = _prompt(encoder, role) or None, []
     with progress("Embedding", len(pieces)) as bar:
         for start in range(0, len(pieces), BLOCK):
             block = list(pieces[start : start + BLOCK])
+            on_cpu = int(np.clip(BATCH_CHARACTERS // max(1, *map(len, block)), 8, 128))
+            batch = on_cpu if encoder.device.type == "cpu" else 128
             vectors.append(
                 np.asarray(encode(block, prompt=prompt, batch_size=batch, show_progress_bar=False))
             )

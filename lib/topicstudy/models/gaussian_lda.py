@@ -32,6 +32,7 @@ def fit_gaussian_lda(
     known = np.flatnonzero(np.isfinite(points).all(axis=1))
     centre, unit = points[known].mean(axis=0), points[known].std() or 1.0
     points = (points[known] - centre) / unit  # so that the prior's scale is the data's
+    single = points.astype(np.float32)  # exact enough for densities, and twice as fast
     documents, words, _ = token_rows(corpus.counts[:, known])
     random = np.random.default_rng(seed)
     alpha = np.full(topics, ALPHA_SUM / topics)
@@ -43,7 +44,7 @@ def fit_gaussian_lda(
         n_kw = tally(words, z, (len(known), topics)).T.tocsr()
         # The result is the posterior mean given the last assignments, not one more draw.
         gaussians = [_gaussian(points, n_kw[[k]], random if sweep < sweeps else None) for k in range(topics)]
-        log_density = np.array([_log_density(points, *gaussian) for gaussian in gaussians], float)
+        log_density = np.array([_log_density(single, *gaussian) for gaussian in gaussians], float)
         if sweep < sweeps:
             table = np.exp(log_density - log_density.max(axis=0)).T.copy()
             _resample((documents, words), z, n_dk, table, random.random(len(z)))
@@ -102,8 +103,8 @@ def _gaussian(
 
 
 def _log_density(points: np.ndarray, mean: np.ndarray, factor: np.ndarray) -> np.ndarray:
-    whitened = points @ factor
-    whitened -= mean @ factor
+    whitened = points @ factor.astype(points.dtype)
+    whitened -= (mean @ factor).astype(points.dtype)
     return np.log(np.diag(factor)).sum() - 0.5 * np.einsum("ij,ij->i", whitened, whitened)
 
 

@@ -12,11 +12,14 @@ from ..corpus.corpus import Corpus
 from ..errors import InputError, whole_number
 from ..keys import key_of
 from ..parallel import Jobs, run_tasks, steps, worker_count
+from .core_runs import rough_topics
 from .kernels.sampler import DENSE_UP_TO, Chains
 from .model import TopicModel, check_fit
 from .priors import fit_alpha, fit_beta
 
-BURN_IN = 200  # sweeps before the priors are first optimised
+BURN_IN = 200  # sweeps from a random start before the priors are first optimised
+HEAD_START_FROM = 50_000  # tokens
+AFTER_HEAD_START = 200  # sweeps
 CHAINS_SIDE_BY_SIDE = 8
 TRACE_POINTS = 20
 
@@ -24,6 +27,7 @@ TRACE_POINTS = 20
 @dataclass(frozen=True)
 class LdaSettings:
     sweeps: int = 1000
+    head_start: bool = False
     alpha_sum: float = 5.0
     beta: float = 0.01
     optimise_every: int = 0
@@ -35,11 +39,19 @@ class LdaSettings:
                 raise InputError(f"{name} must be a number from 1e-6 to 1e6; got {value!r}.")
 
 
+def sampler_for(corpus: Corpus, sweeps: int | None = None) -> dict[str, Any]:
+    """Keywords for ``fit_lda``. Unless ``sweeps`` is given, a large corpus gets a head start and fewer."""
+    if sweeps is None and corpus.lengths.sum() > HEAD_START_FROM:
+        return {"sweeps": AFTER_HEAD_START, "head_start": True}
+    return {"sweeps": sweeps or LdaSettings.sweeps, "head_start": False}
+
+
 def fit_lda(corpus: Corpus, *, topics: int, seed: int = 0, sweeps: int = 1000, **priors: Any) -> TopicModel:
     """Fit one model.
 
     priors: ``alpha_sum=5.0`` (shared equally by the topics), ``beta=0.01``, and ``optimise_every=0``
-    (refit an asymmetric α and a symmetric β every so many sweeps after the 200th).
+    (refit an asymmetric α and a symmetric β every so many sweeps after the 200th). With ``head_start=True``
+    the sampler starts from a quick approximate fit, not from chance, and refits the priors from the start.
     """
     check_fit(corpus, topics, seed, sweeps)
     (model,) = _fit_batch((corpus, LdaSettings(sweeps, **priors)), (int(topics), [int(seed)]))
@@ -103,7 +115,7 @@ def _fit_missing(
     batches = []
     for topics, seeds in sorted(seeds_of.items(), reverse=True):
         while seeds:
-            size = 2 ** int(np.log2(min(len(seeds), side_by_side))) if topics <= DENSE_UP_TO else 1
+            size = 2 ** int(np.log2(min(len(seeds), side_by_side)))  # each size is compiled on its own
             batches.append((topics, seeds[:size]))
             del seeds[:size]
     shared, memory = (corpus.without_texts(), settings), fit_bytes(corpus)
@@ -116,19 +128,22 @@ def _fit_missing(
 
 def fit_bytes(corpus: Corpus) -> int:
     """An upper estimate of one task's memory."""
-    return 50 * len(corpus.sequence) + 8 * CHAINS_SIDE_BY_SIDE * DENSE_UP_TO * len(corpus)
+    return 120 * len(corpus.sequence) + 8 * CHAINS_SIDE_BY_SIDE * DENSE_UP_TO * len(corpus)
 
 
 def _fit_batch(shared: tuple[Corpus, LdaSettings], batch: tuple[int, list[int]]) -> list[TopicModel]:
     (corpus, settings), (topics, seeds) = shared, batch
     chains = Chains(corpus, seeds, np.full(topics, settings.alpha_sum / topics), settings.beta)
+    if settings.head_start:
+        chains.start_from(rough_topics(corpus, topics, seed) for seed in seeds)
+    burn_in = 0 if settings.head_start else BURN_IN
     tokens, every = len(chains.words), max(settings.sweeps // TRACE_POINTS, 25)
     traces: list[list[tuple[float, ...]]] = [[] for _ in seeds]
     for _ in steps("LDA", settings.sweeps):
         chains.sweep()
         sweep = chains.sweeps
         for c, trace in enumerate(traces):
-            if settings.optimise_every and sweep > BURN_IN and sweep % settings.optimise_every == 0:
+            if settings.optimise_every and sweep > burn_in and sweep % settings.optimise_every == 0:
                 chains.alpha[c] = fit_alpha(chains.doc_counts(c), chains.alpha[c])
                 chains.beta[c] = fit_beta(chains.word_counts(c), chains.beta[c])
             if sweep % every == 0 or sweep in (10, settings.sweeps):

@@ -186,7 +186,7 @@ class Report:
         """Write the report as far as it goes, so that it can be read while the notebook goes on."""
         section, saved = self._section(), self._saved()
         if any(saved.get(part) != section[part] for part in ("settings", "inputs")):
-            self._save(section | {"unfinished": True})
+            self._save(section | {"unfinished": True, "image_formats": []})
         if WHOLE_RUN in os.environ:
             print(
                 f"  The topics are ready to read: {Path('figures', self.study.name, 'index.html')}",

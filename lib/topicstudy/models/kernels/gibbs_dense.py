@@ -14,6 +14,7 @@ from .simd import (
     add_one_up_to,
     add_where_equal,
     aligned_zeros,
+    all_negative,
     at_most,
     cumulative,
     fill,
@@ -21,13 +22,12 @@ from .simd import (
     load,
     load_each,
     prefetch,
-    same,
     shifted,
-    spread_last,
     store,
     store_each,
     summed,
     uniform,
+    where_equal,
 )
 
 AHEAD = 3  # tokens to prefetch
@@ -101,7 +101,7 @@ def sweep_dense(
             here = int64(documents[uint64(t)]) * block
             coming = int64(documents[uint64(min(t + AHEAD, size - 1))]) * block
 
-            old, sums = load_each(z, t * chains, keys), zero
+            old, own, sums = load_each(z, t * chains, keys), zero, zero
             for at in range(0, block, row):
                 for line in range(0, row, 16):
                     prefetch(n_dk, coming + at + line)
@@ -109,17 +109,18 @@ def sweep_dense(
                 in_document = add_where_equal(load(n_dk, here + at, keys), -1.0, k, old)
                 in_word = add_where_equal(load(n_kw, at, keys), -1.0, k, old)
                 overall = add_where_equal(load(change, at, keys), -1.0, k, old) + load(start, at, keys)
-                sums = sums + (in_document + load(alpha, at, keys)) * (in_word + beta) / overall
+                weight = (in_document + load(alpha, at, keys)) * (in_word + beta) / overall
+                own, sums = where_equal(k, old, weight, own), where_equal(k, old, sums, sums + weight)
                 store(running, at, sums)
 
-            sums = cumulative(sums)
-            limit = spread_last(sums) * load_each(draws, (t & (DRAWS - 1)) * chains, keys) - shifted(sums)
-            passed = zero
+            # Most tokens stay, so the token's own topic comes first in the draw and is decided at once.
+            beyond = summed((sums + own) * load_each(draws, (t & (DRAWS - 1)) * chains, keys) - own)
+            if all_negative(beyond):
+                continue
+            limit, passed = beyond - shifted(cumulative(sums)), zero
             for at in range(0, block, row):
                 passed = add_one_up_to(passed, load(running, at, keys), limit)
-            new = at_most(summed(passed), last_topic)
-            if same(new, old):
-                continue
+            new = where_equal(at_most(beyond, 0.0), zero, at_most(summed(passed), last_topic), old)
 
             store_each(z, t * chains, new)
             for at in range(0, block, row):

@@ -2,6 +2,9 @@
 
 With c_k = (n_dk + α_k) / (n_k + Vβ), a token's mass splits into Σ n_kw c_k over the word's few
 topics and β Σ c_k, which is seldom drawn from (Yao, Mimno and McCallum 2009).
+
+Several chains take each token in step: first all decide whether it stays, without a branch, and then
+the movers move. Each does the arithmetic that it would do alone.
 """
 
 from typing import NamedTuple
@@ -21,6 +24,7 @@ from .simd import (
     kernel,
     last,
     load,
+    lowest_bit,
     prefetch,
     store,
     total,
@@ -35,25 +39,31 @@ ONE = np.float32(1)
 
 
 class WordLists(NamedTuple):
-    """Each word's topics, in blocks of one cache line: eight topic numbers, then their counts."""
+    """A word's topics in a chain, in blocks of one cache line: eight topic numbers, then their counts."""
 
-    extent: np.ndarray  # (V, 2) where the word's blocks start, and where those in use end
-    topic: np.ndarray  # uint32; K marks a slot that was never used
+    extent: np.ndarray  # (V × C, 2) where a list's blocks start, and where those in use end
+    topic: np.ndarray  # uint32; topic k of chain c is c × P + k, and k = K marks a slot that was never used
     n_kw: np.ndarray  # the same memory as float32
-    slot: np.ndarray  # (N,) where in its word's list each token is counted
+    slot: np.ndarray  # (N × C,) where in its word's list each token is counted
+
+
+def padded_size(topics: int) -> int:
+    """P: whole groups, with room for the mark of an unused slot."""
+    return (topics // GROUP + 1) * GROUP
 
 
 def word_lists(words: np.ndarray, z: np.ndarray, topics: int, vocabulary_size: int) -> WordLists:
-    """Lists without gaps. Sweeps leave gaps behind, so it pays to build them anew now and then."""
+    """Lists without gaps for z (N, C). Sweeps leave gaps, so it pays to build them anew now and then."""
     slots = np.clip(np.bincount(words, minlength=vocabulary_size), 1, topics)
-    ends = np.cumsum(-(-slots // WIDTH) * BLOCK)
-    topic = aligned_zeros(ends[-1], np.uint32)
-    topic.reshape(-1, BLOCK)[:, :WIDTH] = topics
-    starts = np.r_[0, ends[:-1]]
+    blocks = np.repeat(-(-slots // WIDTH), z.shape[1])
+    unused = np.tile(np.arange(z.shape[1], dtype=np.uint32) * padded_size(topics) + topics, vocabulary_size)
+    topic = aligned_zeros(int(blocks.sum()) * BLOCK, np.uint32)
+    topic.reshape(-1, BLOCK)[:, :WIDTH] = np.repeat(unused, blocks)[:, None]
+    starts = (np.cumsum(blocks) - blocks) * BLOCK
     lists = WordLists(
-        np.column_stack([starts, starts + BLOCK]), topic, topic.view(np.float32), np.empty_like(z)
+        np.column_stack([starts, starts + BLOCK]), topic, topic.view(np.float32), np.empty(z.size, z.dtype)
     )
-    _count_words(lists, words, z)
+    _count_words(lists, words, z, padded_size(topics))
     return lists
 
 
@@ -72,13 +82,21 @@ def _slot_for(topic: np.ndarray, first: int, end: int, k: int) -> int:
 
 
 @kernel
-def _count_words(lists: WordLists, words: np.ndarray, z: np.ndarray) -> None:
+def _count_words(lists: WordLists, words: np.ndarray, z: np.ndarray, padded: int) -> None:
     extent, topic, count, slots = lists
+    chains = z.shape[1]
     for t, word in enumerate(words):
-        slot = _slot_for(topic, extent[word, 0], extent[word, 1], z[t])
-        extent[word, 1] += BLOCK * (slot == extent[word, 1])
-        topic[slot], slots[t] = z[t], slot - extent[word, 0]
-        count[slot + WIDTH] += ONE
+        for c in range(chains):
+            own_list, k = word * chains + c, c * padded + z[t, c]
+            slot = _slot_for(topic, extent[own_list, 0], extent[own_list, 1], k)
+            extent[own_list, 1] += BLOCK * (slot == extent[own_list, 1])
+            topic[slot], slots[t * chains + c] = k, slot - extent[own_list, 0]
+            count[slot + WIDTH] += ONE
+
+
+@inlined
+def _zeros(like: np.ndarray) -> np.ndarray:
+    return np.zeros(len(like), np.float32)
 
 
 @inlined
@@ -107,94 +125,119 @@ def _search(running: np.ndarray, size: int, limit: np.float32) -> int:
 def sweep_sparse(
     tokens: tuple[np.ndarray, np.ndarray],
     state: tuple[np.ndarray, WordLists, np.ndarray],
-    priors: tuple[np.ndarray, np.float32],
-    key: np.uint64,
+    priors: tuple[np.ndarray, np.ndarray],
+    keys: tuple[np.uint64, ...],
     sweep: int,
 ) -> None:
-    """Resample every token of one chain.
+    """Resample every token of C = ``len(keys)`` chains.
 
     tokens: each token's word (N,), and where each document's tokens start (D + 1,).
-    state: z (N,), the word lists, n_k (K,). priors: α (K,), β.
+    state: z (N, C), the word lists, n_k (C, P). priors: α (C, K), β (C,).
     """
     words, document_starts = tokens
-    z, (extent, topic, count, slots), n_k = state
-    alpha, beta = priors
-    size, topics = len(z), len(alpha)
-    groups = topics // GROUP + 1
-    v_beta = np.float64(beta) * len(extent)
-    n_dk = np.zeros(topics, np.float32)
-    coefficient = np.zeros(groups * GROUP, np.float32)
-    without_one = np.zeros(topics, np.float32)  # c_k with one of the document's tokens taken out
-    group_sum = np.zeros(-(-groups // WIDTH) * WIDTH, np.float32)
-    running = np.zeros(groups * GROUP, np.float32)
+    z, (extent, topic, count, slots), totals = state
+    size, chains, topics, padded = len(words), len(keys), priors[0].shape[1], totals.shape[1]
+    n_k, betas, groups = totals.ravel(), priors[1], padded // GROUP
+    v_betas = betas.astype(np.float64) * (len(extent) // chains)
+    streams = np.array(keys)
+    alpha, n_dk, coefficient, running = _zeros(n_k), _zeros(n_k), _zeros(n_k), _zeros(n_k)
+    without_one = _zeros(n_k)  # c_k with one of the document's tokens taken out
+    alpha.reshape(chains, padded)[:, :topics] = priors[0]
+    group_row = -(-groups // WIDTH) * WIDTH
+    group_sum = np.zeros(chains * group_row, np.float32)
+    overall, limits, listed = _zeros(betas), _zeros(betas), _zeros(betas)
 
     for d in range(len(document_starts) - 1):
         n_dk[:] = 0
-        for t in range(uint64(document_starts[d]), uint64(document_starts[d + 1])):
-            n_dk[z[t]] += ONE
+        for t in range(document_starts[d], document_starts[d + 1]):
+            for chain in range(chains):
+                n_dk[uint64(chain * padded + z[uint64(t * chains + chain)])] += ONE
         for stretch in range(document_starts[d], document_starts[d + 1], REFRESH):
-            for k in range(topics):
-                coefficient[k] = (n_dk[k] + alpha[k]) / np.float32(n_k[k] + v_beta)
-                without_one[k] = (n_dk[k] - ONE + alpha[k]) / np.float32(n_k[k] - 1 + v_beta)
-            overall = np.float32(0)
-            for group in range(groups):
-                sums = fill(0.0)
-                for row in range(0, GROUP, WIDTH):
-                    sums = sums + load(coefficient, group * GROUP + row)
-                group_sum[group] = total(sums)
-                overall += group_sum[group]
+            for chain in range(chains):
+                v_beta, overall[chain] = v_betas[chain], 0
+                for k in range(uint64(chain * padded), uint64(chain * padded + topics)):
+                    coefficient[k] = (n_dk[k] + alpha[k]) / np.float32(n_k[k] + v_beta)
+                    without_one[k] = (n_dk[k] - ONE + alpha[k]) / np.float32(n_k[k] - 1 + v_beta)
+                for group in range(groups):
+                    sums = fill(0.0)
+                    for row in range(0, GROUP, WIDTH):
+                        sums = sums + load(coefficient, chain * padded + group * GROUP + row)
+                    group_sum[chain * group_row + group] = total(sums)
+                    overall[chain] += total(sums)
 
             for t in range(stretch, min(stretch + REFRESH, document_starts[d + 1])):
-                prefetch(topic, extent[words[uint64(min(t + AHEAD, size - 1))], 0])
-                word, old = words[uint64(t)], z[uint64(t)]
-                first, end = extent[word, 0], extent[word, 1]
-                own_count = uint64(first + slots[uint64(t)] + WIDTH)
-                before, coefficient[old] = coefficient[old], 0
-                sums, at, row = fill(0.0), first, 0
-                while True:
-                    weights = load(count, at + WIDTH) * gather(coefficient, topic, at)
-                    store(running, row, weights)
-                    sums, at, row = sums + weights, at + BLOCK, row + WIDTH
-                    if at == end:
-                        break
-                # The token stays, or moves to one of the word's other topics, or to any other topic.
-                stay, listed = (count[own_count] - ONE + beta) * without_one[old], total(sums)
-                counter = 2 * (sweep * size + t)
-                limit = (stay + beta * (overall - before) + listed) * uniform(key, counter) - stay
-                if limit < 0:
-                    coefficient[old] = before
-                    continue
+                word, counter, moving = int64(words[uint64(t)]), 2 * (sweep * size + t), 0
+                coming = int64(words[uint64(min(t + AHEAD, size - 1))])
+                later = int64(words[uint64(min(t + 2 * AHEAD, size - 1))])
+                # In each chain the token stays, or moves to another of the word's topics, or to any other.
+                for chain in range(chains):
+                    c, at_token = uint64(chain), uint64(t * chains + chain)
+                    own_list = uint64(word * chains + chain)
+                    prefetch(extent, 2 * (later * chains + chain))
+                    prefetch(topic, extent[uint64(coming * chains + chain), 0])
+                    old = uint64(chain * padded + z[at_token])
+                    first, end = extent[own_list, 0], extent[own_list, 1]
+                    sums, at, row = fill(0.0), first, chain * padded
+                    while True:
+                        weights = load(count, at + WIDTH) * gather(coefficient, topic, at, old)
+                        store(running, row, weights)
+                        sums, at, row = sums + weights, at + BLOCK, row + WIDTH
+                        if at == end:
+                            break
+                    before, listed[c] = coefficient[old], total(sums)
+                    own_count = count[uint64(first + slots[at_token] + WIDTH)]
+                    stay = (own_count - ONE + betas[c]) * without_one[old]
+                    mass = stay + betas[c] * (overall[c] - before) + listed[c]
+                    limits[c] = mass * uniform(streams[c], counter) - stay
+                    moving |= int64(limits[c] >= 0) << chain  # a bit each: a list would make chains wait
 
-                count[own_count] -= ONE
-                new, slot = topics, 0
-                if limit < listed:
-                    _accumulate(running, 0, row, running)
-                    index = min(_search(running, row, limit), row - 1)
-                    slot = first + index + (index & -WIDTH)
-                    new = int64(topic[uint64(slot)])
-                group_sum[old // GROUP] -= before
-                if new == topics:
-                    limit = _accumulate(group_sum, 0, len(group_sum), running) * uniform(key, counter + 1)
-                    group = min(_search(running, len(group_sum), limit), (topics - 1) // GROUP) * GROUP
-                    limit = _accumulate(coefficient, group, GROUP, running) * uniform(~key, counter)
-                    new = min(group + _search(running, GROUP, limit), topics - 1)
-                    slot = _slot_for(topic, first, end, new)
-                    extent[word, 1] = end + BLOCK * (slot == end)
-                    topic[uint64(slot)] = new
+                while moving:
+                    chain = lowest_bit(moving)
+                    moving &= moving - 1
+                    c, at_token = uint64(chain), uint64(t * chains + chain)
+                    own_list = uint64(word * chains + chain)
+                    base, group_base = chain * padded, chain * group_row
+                    old, first, end = uint64(base + z[at_token]), extent[own_list, 0], extent[own_list, 1]
+                    old_group = uint64(group_base + z[at_token] // GROUP)
+                    before, coefficient[old] = coefficient[old], 0
+                    count[uint64(first + slots[at_token] + WIDTH)] -= ONE
+                    new, slot = topics, 0
+                    if limits[c] < listed[c]:
+                        length = (end - first) >> 1
+                        _accumulate(running, base, length, running)
+                        index = min(_search(running, length, limits[c]), length - 1)
+                        slot = first + index + (index & -WIDTH)
+                        new = int64(topic[uint64(slot)]) - base
+                    group_sum[old_group] -= before
+                    if new == topics:
+                        limit = _accumulate(group_sum, group_base, group_row, running) * uniform(
+                            streams[c], counter + 1
+                        )
+                        group = min(_search(running, group_row, limit), (topics - 1) // GROUP) * GROUP
+                        limit = _accumulate(coefficient, base + group, GROUP, running) * uniform(
+                            ~streams[c], counter
+                        )
+                        new = min(group + _search(running, GROUP, limit), topics - 1)
+                        slot = _slot_for(topic, first, end, base + new)
+                        extent[own_list, 1] = end + BLOCK * (slot == end)
+                        topic[uint64(slot)] = base + new
 
-                n_dk[old] -= ONE
-                n_k[old] -= 1
-                coefficient[old] = without_one[old]
-                without_one[old] = (n_dk[old] - ONE + alpha[old]) / np.float32(n_k[old] - 1 + v_beta)
-                group_sum[old // GROUP] += coefficient[old]
-                overall += coefficient[old] - before
+                    n_dk[old] -= ONE
+                    n_k[old] -= 1
+                    coefficient[old] = without_one[old]
+                    without_one[old] = (n_dk[old] - ONE + alpha[old]) / np.float32(n_k[old] - 1 + v_betas[c])
+                    group_sum[old_group] += coefficient[old]
+                    overall[c] += coefficient[old] - before
 
-                chosen = uint64(new)
-                z[uint64(t)], slots[uint64(t)] = chosen, slot - first
-                count[uint64(slot + WIDTH)] += ONE
-                n_dk[chosen] += ONE
-                n_k[chosen] += 1
-                without_one[chosen] = coefficient[chosen]
-                coefficient[chosen] = (n_dk[chosen] + alpha[chosen]) / np.float32(n_k[chosen] + v_beta)
-                group_sum[uint64(new // GROUP)] += coefficient[chosen] - without_one[chosen]
-                overall += coefficient[chosen] - without_one[chosen]
+                    chosen = uint64(base + new)
+                    z[at_token], slots[at_token] = new, slot - first
+                    count[uint64(slot + WIDTH)] += ONE
+                    n_dk[chosen] += ONE
+                    n_k[chosen] += 1
+                    without_one[chosen] = coefficient[chosen]
+                    coefficient[chosen] = (n_dk[chosen] + alpha[chosen]) / np.float32(
+                        n_k[chosen] + v_betas[c]
+                    )
+                    gained = coefficient[chosen] - without_one[chosen]
+                    group_sum[uint64(group_base) + uint64(new) // uint64(GROUP)] += gained  # type: ignore
+                    overall[c] += gained

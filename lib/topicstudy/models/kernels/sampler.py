@@ -4,7 +4,7 @@ Written by hand because gensim has no Gibbs sampler, and MALLET and tomotopy are
 approximate it across threads. LDA and HDP both run on it. The number of topics alone picks the kernel.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from scipy.special import gammaln
 
 from ...corpus.corpus import Corpus
 from .gibbs_dense import from_lanes, sweep_dense, tables, to_lanes
-from .gibbs_sparse import sweep_sparse, word_lists
+from .gibbs_sparse import padded_size, sweep_sparse, word_lists
 from .simd import WIDTH, kernel
 
 DENSE_UP_TO = 40  # beyond it, the dense kernel is slower for one seed, and without AVX for any number
@@ -81,10 +81,19 @@ class Chains:
             np.array([random.integers(choices, size=size, dtype=np.uint16) for random in self.random])
         )
 
+    def start_from(self, word_weights: Iterable[np.ndarray]) -> None:
+        """Draw each token's topic by its word's weights, which are (V, K) for each chain."""
+        z = []
+        for weights, random in zip(word_weights, self.random, strict=True):
+            ladder = np.cumsum(weights / weights.sum(axis=1, keepdims=True), dtype=float)
+            place = np.searchsorted(ladder, self.words + random.random(len(self.words)))
+            z.append(np.clip(place - self.words.astype(int) * self.topics, 0, self.topics - 1))
+        self.assign(np.array(z))
+
     def assign(self, z: np.ndarray) -> None:
         """Set every token's topic, (C, N), and recount."""
-        padded = -(-self.topics // WIDTH) * WIDTH
-        self.z = np.asarray(z, np.uint16, order="F" if self.dense else "C")
+        padded = -(-self.topics // WIDTH) * WIDTH if self.dense else padded_size(self.topics)
+        self.z = np.asarray(z, np.uint16, order="F")
         self.n_k = np.array([np.bincount(own, minlength=padded) for own in z], float)
         if self.dense:
             n_dk = np.zeros((len(self.corpus), len(z), padded), np.float32)
@@ -92,9 +101,7 @@ class Chains:
                 n_dk[:, chain, : self.topics] = self.doc_counts(chain).toarray()
             self.n_dk = to_lanes(n_dk)
         else:
-            self.lists = [
-                word_lists(self.words, own, self.topics, len(self.corpus.vocabulary)) for own in self.z
-            ]
+            self.lists = word_lists(self.words, self.z.T, self.topics, len(self.corpus.vocabulary))
 
     def sweep(self) -> None:
         alpha, beta = self.alpha.astype(np.float32), self.beta.astype(np.float32)
@@ -105,9 +112,8 @@ class Chains:
             sweep_dense((self.documents, self.starts), state, settings, self.keys, self.sweeps)
             self.n_k += from_lanes(counts.change, self.n_k.shape)
         else:
-            for c, lists in enumerate(self.lists):
-                own = (self.z[c], lists, self.n_k[c])
-                sweep_sparse((self.words, self.starts), own, (alpha[c], beta[c]), self.keys[c], self.sweeps)
+            own = (self.z.ravel("F"), self.lists, self.n_k)
+            sweep_sparse((self.words, self.starts), own, (alpha, beta), self.keys, self.sweeps)
         self.sweeps += 1
         if not self.dense and (self.sweeps % RELIST_EVERY == 0 or self.sweeps in (2, 5, 10, 20)):
             self.assign(self.z)

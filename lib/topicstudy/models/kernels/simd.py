@@ -142,19 +142,26 @@ def store_each(emit: Any, array: Any, offset: Any, values: Any) -> None:
 
 
 @_instruction()
-def gather(emit: Any, array: Any, indices: Any, offset: Any) -> Any:
-    """``array[indices[offset : offset + 8]]``"""
+def gather(emit: Any, array: Any, indices: Any, offset: Any, skipped: Any) -> Any:
+    """``array[indices[offset : offset + 8]]``, with zero where the index is ``skipped``."""
     values = emit.floats(None)
     for lane in range(WIDTH):
         index = emit.load(emit.gep(indices, [emit.add(offset, offset.type(lane))]))
         value = emit.load(emit.gep(array, [emit.zext(index, offset.type)]))
         values = emit.insert_element(values, value, _INT(lane))
-    return values
+    listed = emit.load(emit.address(indices, offset), align=4)
+    wanted = emit.icmp_signed("!=", listed, emit.spread(emit.trunc(skipped, _INT)))
+    return emit.select(wanted, values, emit.floats(None))
 
 
 @_instruction()
 def add_where_equal(emit: Any, values: Any, step: Any, a: Any, b: Any) -> Any:
     return emit.select(emit.compare("==", a, b), emit.fadd(values, emit.spread(step)), values)
+
+
+@_instruction()
+def where_equal(emit: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return emit.select(emit.compare("==", a, b), then, otherwise)
 
 
 @_instruction()
@@ -168,10 +175,10 @@ def at_most(emit: Any, values: Any, limit: Any) -> Any:
 
 
 @_instruction(types.boolean)
-def same(emit: Any, a: Any, b: Any) -> Any:
-    """Whether every chain's first lanes are equal."""
-    differing = emit.bits(emit.compare("!=", emit.pick(a, [0]), emit.pick(b, [0])))
-    return emit.icmp_signed("==", differing, differing.type(0))
+def all_negative(emit: Any, values: Any) -> Any:
+    """Whether every chain's first lane is."""
+    others = emit.bits(emit.compare(">=", emit.pick(values, [0]), emit.pick(emit.floats(None), [0])))
+    return emit.icmp_signed("==", others, others.type(0))
 
 
 @_instruction()
@@ -200,11 +207,6 @@ def shifted(emit: Any, values: Any) -> Any:
     return emit.pick(values, [None, *range(WIDTH - 1)])
 
 
-@_instruction()
-def spread_last(emit: Any, values: Any) -> Any:
-    return emit.pick(values, [WIDTH - 1] * WIDTH)
-
-
 @_instruction(types.float32)
 def last(emit: Any, values: Any) -> Any:
     return emit.extract_element(values, _INT(WIDTH - 1))
@@ -222,6 +224,11 @@ def find(emit: Any, array: Any, offset: Any, wanted: Any) -> Any:
     found = emit.load(emit.address(array, offset), align=4)
     equal = emit.icmp_signed("==", found, emit.spread(emit.trunc(wanted, _INT)))
     return emit.cttz(emit.bits(equal), ir.IntType(1)(0))
+
+
+@_instruction(types.int64)
+def lowest_bit(emit: Any, bits: Any) -> Any:
+    return emit.cttz(bits, ir.IntType(1)(0))
 
 
 @_instruction(types.none)

@@ -79,6 +79,7 @@ items:
       To study the number of topics, single LDA models {{ cite("blei2003") }} were fitted by collapsed Gibbs sampling {{ cite("griffiths2004") }}
       with {{ sampler.sweeps|f(",") }} sweeps and MALLET's default priors (α summing to 5, β = 0.01{{ ", then optimised" if optimise_every }}),
       from {{ starts }} random start{{ "s" if starts > 1 }} for each K of {{ counts|listed }}.
+      {% if sampler.head_start %}Each chain began at the result of 50 sweeps of collapsed variational inference {{ cite("asuncion2009") }}.{% endif %}
   figure-1-perplexity:
     place: papers
     title: Held-out perplexity

@@ -8,6 +8,14 @@ items:
     method: >-
       For BERTopic {{ cite("grootendorst2022") }}, {{ documents|f(",") }} documents were embedded with {{ embedding_model }}
       {{ cite("reimers2019") }}, each {{ "as the mean of its pieces" if whole_documents else "by its opening" }}.
+  embedding-by-words:
+    text: >-
+      These texts are too long for the language model to read quickly, so BERTopic knows them by their words alone, without the
+      words' order. Raise embedding_words above {{ words|f(",") }} to have every passage read.
+    method: >-
+      For BERTopic {{ cite("grootendorst2022") }}, the {{ embedded|f(",") }} most widespread lemmas were embedded with {{ embedding_model }}
+      {{ cite("reimers2019") }}. Each of {{ documents|f(",") }} documents was represented by the TF-IDF-weighted mean of its lemmas' vectors,
+      joined to up to 100 dimensions of latent semantic analysis {{ cite("deerwester1990") }}.
   maps:
     place: papers
     title: The same documents under different n_neighbors
@@ -103,6 +111,7 @@ columns:
   ami: [AMI, "agreement with the known classes; 0 is chance and 1 is perfect."]
 
 references:
+  deerwester1990: {author: "Deerwester, Scott and Dumais, Susan T. and Furnas, George W. and Landauer, Thomas K. and Harshman, Richard", year: 1990, title: Indexing by Latent Semantic Analysis, journal: Journal of the American Society for Information Science, volume: 41, pages: 391--407}
   grootendorst2022: {author: "Grootendorst, Maarten", year: 2022, title: "BERTopic: Neural Topic Modeling with a Class-Based TF-IDF Procedure", howpublished: "arXiv:2203.05794"}
   mcinnes2018: {author: "McInnes, Leland and Healy, John and Melville, James", year: 2018, title: "UMAP: Uniform Manifold Approximation and Projection for Dimension Reduction", howpublished: "arXiv:1802.03426"}
   campello2013: {author: "Campello, Ricardo J. G. B. and Moulavi, Davoud and Sander, Jörg", year: 2013, title: Density-Based Clustering Based on Hierarchical Density Estimates, booktitle: Advances in Knowledge Discovery and Data Mining, pages: 160--172}
