@@ -14,7 +14,7 @@ from planted import planted
 from projects import code_cells
 
 GRID = [5, 7, 10, 15, 20, 30, 40, 60, 80, 120]
-SEEDS, SWEEPS = 3, 500
+SEEDS = 3
 # True K, documents, tokens in each, Dirichlet parameters of the topics' words and of the documents' topics.
 CORPORA = [
     (8, 480, 40, 0.03, 0.15),
@@ -42,9 +42,10 @@ def planted_k() -> Rows:
         if cell.startswith(("def judge(", "def weigh(")):
             exec(cell, notebook)
     for corpus, truth in planted_corpora():
-        models = STUDY.lda(corpus, [(k, seed) for k in GRID for seed in range(SEEDS)], sweeps=SWEEPS)
+        sampler = ts.sampler_for(corpus)
+        models = STUDY.lda(corpus, [(k, seed) for k in GRID for seed in range(SEEDS)], **sampler)
         training, test = ts.hold_out(corpus)
-        held_out = STUDY.lda(training, [(k, 0) for k in GRID], sweeps=SWEEPS)
+        held_out = STUDY.lda(training, [(k, 0) for k in GRID], **sampler)
         perplexity = pd.DataFrame({"topics": GRID, "unigram": ts.unigram_perplexity(training, test)})
         perplexity["perplexity"] = [ts.perplexity(model, test) for model in held_out]
         support, _ = notebook["weigh"](notebook["judge"](models, corpus), perplexity)
