@@ -204,8 +204,12 @@ def test_made_up_parties_on_the_addresses(data_file):
     corpus = ts.read_corpus(data_file("samples/state-of-the-union.csv"), language="en")
     model, random = ts.fit_lda(corpus, topics=20, sweeps=100), np.random.default_rng(0)
     president, tables = pd.factorize(corpus.metadata["president"])[0], []
-    for _ in range(40):
+    for _ in range(200):
         metadata = corpus.metadata.assign(party=np.where(random.permutation(14)[president] < 7, "a", "b"))
         tables.append(effects(model, replace(corpus, metadata=metadata), "party"))
     table = pd.concat(tables)
-    assert set(table["unit"]) == {"president"} and (table["p"] < 0.05).mean() <= 0.06
+    assert set(table["unit"]) == {"president"}
+    false_findings = (
+        (table["p"] < 0.05).to_numpy().reshape(200, -1).mean(axis=1)
+    )  # a deal's topics go together
+    assert false_findings.mean() <= 0.05 + 3 * false_findings.std() / np.sqrt(200) < 0.08
