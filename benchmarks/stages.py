@@ -32,8 +32,9 @@ def coherence() -> Rows:
     import topica
 
     news = corpus("10kGNAD")
-    reference = STUDY.reference(None, news)
-    topics = [words for model in STUDY.lda_grid(news, PAPER_GRID, 1) for words in model.top_words(10)]
+    reference = STUDY.reference(news)
+    models = STUDY.lda(news, [(k, 0) for k in PAPER_GRID])
+    topics = [words for model in models for words in model.top_words(10)]
     built = topica.Corpus.from_documents(list(reference.tokens.as_lists()))
     ts.coherence(topics[:1], reference)
     ours, scores = timed(ts.coherence, topics, reference)

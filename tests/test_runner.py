@@ -133,6 +133,10 @@ def test_a_whole_study_gives_identical_results_cold_and_warm_with_one_and_two_jo
         return {path.name: path.read_bytes() for path in project.glob("figures/s/*.csv")}
 
     cold = tables("--jobs", "2")
+    written = (project / "figures/s/run.json").stat().st_mtime_ns
+    (project.parent / "unrelated.txt").touch()
+    assert main(["run", "s.yaml", "--jobs", "2"]) == 0
+    assert (project / "figures/s/run.json").stat().st_mtime_ns == written
     page, entries = (project / "figures/s/index.html").read_text(), snapshot(project / "data/cache").keys()
     assert tables() == cold
     assert (project / "figures/s/index.html").read_text() == page

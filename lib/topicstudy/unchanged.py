@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib.util import source_from_cache
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 from .project import WHOLE_RUN
@@ -20,6 +21,9 @@ from .storage import write_text
 READS, LAST_RUN = ".reads", ".last-run"  # beside the executed notebooks
 LISTINGS = ("os.listdir", "os.scandir")
 NO_INPUTS = (sys.prefix + os.sep, sys.base_prefix + os.sep, "/proc/", "/sys/", "/dev/")
+# These list folders that change all the time. What they find there counts by the files that are then opened,
+# or, for the corpus, by its key.
+HOUSEKEEPERS = ("importlib", "_frozen_importlib", "shutil", "psutil", "topicstudy.corpus.folders")
 OUR_FOLDERS = {"build", "data", "figures", "__pycache__"}  # a first run adds these to a folder's listing
 
 
@@ -32,16 +36,24 @@ def stamp(path: Path) -> list | None:
     return None
 
 
+def _lister() -> str:
+    """The module that asked for a folder's listing."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(2)))
+    return next((name for name in modules if name.partition(".")[0] not in ("pathlib", "glob", "os")), "")
+
+
 def note_reads() -> None:
     """In a kernel of the runner: log what it reads from now on, as it is when it is first read."""
     seen, log = set(), Path(os.environ[WHOLE_RUN]).with_name(READS).open("a", buffering=1)
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if not (event in LISTINGS or (event == "open" and not arguments[2] & os.O_WRONLY)):
-            return
-        if isinstance(arguments[0], int):
+        if event not in ("open", *LISTINGS) or isinstance(arguments[0], int):
             return
         name = os.path.abspath(os.fsdecode(arguments[0] or "."))
+        if event == "open" and (arguments[2] & os.O_WRONLY or os.path.isdir(name)):
+            return
+        if event in LISTINGS and _lister().startswith(HOUSEKEEPERS):
+            return
         if "__pycache__" in name:  # a module counts by its source, and Numba's files follow from that
             with suppress(ValueError):
                 name = source_from_cache(name)
