@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from threadpoolctl import threadpool_info
 
 import topicstudy as ts
 from planted import as_text, planted
 from topicstudy import keys
 from topicstudy.models import embeddings
 from topicstudy.models.clusters import fit_umap
+from topicstudy.parallel import run_tasks
 from topicstudy.review.sheets import blank_sheet
 from topicstudy.storage import write_csv
 
@@ -176,3 +178,15 @@ def test_dask_gives_the_same_models_when_a_worker_is_killed(tmp_path):
         assert [model.fingerprint for model in running.result(300)] == local
         core = ts.fit_core_topics(CORPUS, jobs=cluster.scheduler_address)
     assert core.fingerprint == ts.fit_core_topics(CORPUS).fingerprint
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_linear_algebra_has_one_thread_in_every_task(jobs):
+    """With more, its last digits would depend on the number of jobs."""
+
+    def threads(*_):
+        return {library["num_threads"] for library in threadpool_info()}
+
+    before = threads()
+    assert dict(run_tasks(threads, None, [0, 1], jobs=jobs, description="")) == {0: {1}, 1: {1}}
+    assert threads() == before

@@ -8,7 +8,7 @@ from typing import Any
 
 import joblib
 import psutil
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 from tqdm import tqdm
 
 from .errors import InputError, whole_number
@@ -69,7 +69,7 @@ def run_tasks(
     """
     if not tasks:
         return
-    cancelled = threading.Event()
+    cancelled, libraries = threading.Event(), ThreadpoolController()
 
     def run(index: int) -> tuple[int, Any]:
         left = 1.0
@@ -84,14 +84,15 @@ def run_tasks(
 
         outer, _current.report = getattr(_current, "report", None), report
         try:
-            result = function(shared, tasks[index])
+            with libraries.limit(limits=1):  # MKL and OpenMP keep a limit for each thread
+                result = function(shared, tasks[index])
             report(left)
         finally:
             _current.report = outer
         return index, result
 
     workers = min(worker_count(jobs, task_bytes), len(tasks))
-    with progress(description, len(tasks)) as bar, threadpool_limits(1):
+    with progress(description, len(tasks)) as bar, libraries.limit(limits=1):
         if isinstance(jobs, str) or (holds_gil and workers > 1):
             elsewhere = _run_on_cluster if isinstance(jobs, str) else _run_in_processes
             for finished in elsewhere(function, shared, tasks, jobs if isinstance(jobs, str) else workers):
