@@ -72,7 +72,9 @@ def write_bundle(path: Path, parts: Mapping[str, Any]) -> None:
     ):
         for name, part in parts.items():
             if isinstance(part, np.ndarray):
-                with bundle.open(f"{name}.npy", "w", force_zip64=True) as member:
+                # Fractions hardly shrink and take long to try, so they are stored as they are.
+                entry = zipfile.ZipInfo(f"{name}.npy") if part.dtype.kind == "f" else f"{name}.npy"
+                with bundle.open(entry, "w", force_zip64=True) as member:
                     np.save(member, part, allow_pickle=False)
             elif isinstance(part, pd.DataFrame):
                 bundle.writestr(f"{name}.parquet", part.to_parquet(), zipfile.ZIP_STORED)

@@ -1,6 +1,7 @@
 """The many short LDA runs behind core topics, and the numbers of topics that suit a corpus."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import ceil
 from typing import Any, NamedTuple
@@ -51,6 +52,7 @@ def passages(corpus: Corpus) -> Corpus:
     return Corpus.numbered(tokens._replace(offsets=np.array([*starts, len(tokens.ids)])), [""] * len(starts))
 
 
+@lru_cache(maxsize=1)  # every head start of a grid asks for them
 def linking_counts(corpus: Corpus) -> tuple[np.ndarray, sparse.csr_array]:
     """Which words link documents, and their counts in each passage."""
     linking = corpus.spread.to_numpy() >= np.clip(len(corpus) // DOCUMENTS_PER_LINK, 2, LINKING)

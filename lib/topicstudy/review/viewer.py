@@ -5,6 +5,7 @@ pyLDAvis renumbers topics, loads scripts from the internet, and cannot record co
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 import numba
@@ -93,6 +94,7 @@ def _slider_words(weights: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
     return words[np.unique(np.argsort(-relevance, kind="stable")[:, :SHOWN_WORDS])]
 
 
+@lru_cache(maxsize=1)  # the viewers of all models share them
 def _forms(corpus: Corpus) -> dict[str, set[str]]:
     """For each word, its other spellings in the texts, such as "children" for "child"."""
     seen: Counter[str] = Counter()

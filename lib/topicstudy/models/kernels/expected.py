@@ -19,7 +19,8 @@ HEAD_START = 0.2  # of each document's weight goes to one random topic at first
 STRIDE = 1.6  # each belief overshoots its new value (over-relaxation), which saves sweeps
 REFIT_EVERY = 4  # sweeps between fits of the α
 REFIT_DOCUMENTS = 1000  # about so many are enough for that
-AHEAD = 4  # pairs to prefetch
+AHEAD = 8  # pairs whose words are prefetched
+BELIEFS_AHEAD = 2048  # they outgrow every cache, and the processor fetches them too late by itself
 
 
 class Beliefs(NamedTuple):
@@ -88,6 +89,7 @@ def _sweep(
             coming = int64(words[min(i + AHEAD, len(words) - 1)]) * topics
             for k in range(0, topics, WIDTH):
                 prefetch(n_wk, coming + k)
+                prefetch(of_pair, pair + k + BELIEFS_AHEAD)
                 # Both factors are negated, so that at_most can keep rounding from taking a count below zero.
                 own = load(of_pair, pair + k)
                 in_document = at_most(own - load(n_dk, document + k), 0.0) - load(alpha, k)

@@ -33,7 +33,7 @@ from .simd import (
 
 GROUP = 32  # topics that share one running sum of c_k
 REFRESH = 256  # tokens after which those sums are recomputed, so that rounding cannot build up
-AHEAD = 4  # tokens to prefetch
+AHEAD = 10  # tokens to prefetch
 BLOCK = 2 * WIDTH
 ONE = np.float32(1)
 
@@ -175,6 +175,7 @@ def sweep_sparse(
                     own_list = uint64(word * chains + chain)
                     prefetch(extent, 2 * (later * chains + chain))
                     prefetch(topic, extent[uint64(coming * chains + chain), 0])
+                    prefetch(topic, extent[uint64(coming * chains + chain), 1] - BLOCK)
                     old = uint64(chain * padded + z[at_token])
                     first, end = extent[own_list, 0], extent[own_list, 1]
                     sums, at, row = fill(0.0), first, chain * padded
