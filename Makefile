@@ -4,10 +4,10 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 PEERS := .venv-peers
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
-# gensim has no wheel for Python 3.14.
-PYTHON ?= $(shell for one in python3 python3.13 python3.12 python3.11; do \
-  $$one -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null && echo $$one && break; done)
-TORCH := $(shell sed -n 's/.*pytorch-cpu=//p' environment.yml)
+# Without conda it must be 3.13, the last Python for which pip can install gensim.
+PYTHON ?= $(shell for one in python3 python3.13; do \
+  $$one -c 'import sys; sys.exit(sys.version_info[:2] != (3, 13))' 2>/dev/null && echo $$one && break; done)
+TORCH := $(shell sed -n 's/.* torch==//p' environment.yml)
 RUN = "$(BIN)/topicstudy" run $(if $(JOBS),--jobs "$(JOBS)")
 
 export PATH := $(BIN):$(PATH)
@@ -50,7 +50,7 @@ help:  ## Show this list
 $(READY): environment.yml pyproject.toml
 	rm -rf .venv
 ifeq ($(CONDA),)
-	@test -n "$(PYTHON)" || { echo "topicstudy needs Python 3.11, 3.12 or 3.13. Install one, or Miniforge, and run make again."; exit 1; }
+	@test -n "$(PYTHON)" || { echo "topicstudy needs Miniforge (which brings Python 3.14), or else Python 3.13. Install one, and run make again."; exit 1; }
 	"$(PYTHON)" -m venv .venv
 	"$(BIN)/pip" install --quiet --editable ".[cluster,dev]"
 	"$(BIN)/pip" install --quiet torch==$(TORCH) --editable ".[embeddings]" || \

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,9 +12,7 @@ from .files import is_collection, read_files
 from .folders import READABLE, XML, ending, read_texts, wanted_files
 from .tables import TABLES, LeftOut, find_column, from_frame, is_delimited, read_table, stacked
 
-Source: TypeAlias = (
-    str | Path | pd.DataFrame | Iterable[str] | Iterable[Path] | Iterable[Mapping[str, object]]
-)
+type Source = str | Path | pd.DataFrame | Iterable[str] | Iterable[Path] | Iterable[Mapping[str, object]]
 
 MOST_MALLET_LABELS = 2 / 3  # of the lines; in prose, nearly every line's second word differs
 

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Collection
-from typing import TypeAlias
 
 from lxml import etree
 
 from ..errors import InputError
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 Record = dict[str, str | None]
 
 LATE_PUBLICATION = 10  # years after its writing, from which DraCor dates a play by the writing

@@ -92,6 +92,7 @@ def fit_umap(neighbours: Neighbours, space: Space) -> Any:
         random_state=space.seed,
         n_jobs=1,
         precomputed_knn=graph,
+        compatibility_layout=True,  # the published algorithm, which will not stay UMAP's default
     )
     return reducer.fit(neighbours.embeddings)
 

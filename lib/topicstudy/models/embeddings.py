@@ -95,10 +95,9 @@ def cut_into_pieces(
     texts: Sequence[str], encoder: "SentenceTransformer", role: Role = "document"
 ) -> list[tuple[int, str, int]]:
     """(text number, piece, tokens): equal pieces that each fit into the model beside its prompt."""
-    room, pieces = (
-        encoder.max_seq_length - MARKS - len(encoder.tokenizer.tokenize(_prompt(encoder, role))),
-        [],
-    )
+    assert encoder.max_seq_length, "only a static model has no limit, and its texts are not cut"
+    room = encoder.max_seq_length - MARKS - len(encoder.tokenizer.tokenize(_prompt(encoder, role)))
+    pieces = []
     for number, text in enumerate(texts):
         spans = encoder.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         starts = [start for start, _ in spans["offset_mapping"]]
