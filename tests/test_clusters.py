@@ -194,3 +194,23 @@ def test_long_texts_with_the_same_opening_get_different_embeddings():
     pieces = [piece for _, piece, _ in cut_into_pieces(texts[:1], encoder)]
     assert "".join(pieces) == texts[0]
     assert max(len(encoder.tokenizer(piece)["input_ids"]) for piece in pieces) <= encoder.max_seq_length
+
+
+def test_maps_are_the_same_where_numba_has_no_thread_safe_layer(tmp_path):
+    script = """
+import sys, numpy as np, topicstudy as ts
+from topicstudy.cache import Cache
+from topicstudy.storage import digest
+
+points = np.random.default_rng(0).random((300, 20), np.float32)
+spaces = [ts.clusters.Space(k, 2, seed) for k in (5, 15) for seed in range(6)]
+print(digest(*ts.clusters.umap_maps(points, spaces, Cache(sys.argv[1]), jobs=2).values()))
+"""
+    usual, without = (
+        subprocess.check_output(
+            [sys.executable, "-c", script, tmp_path / layer],
+            env=os.environ | {"NUMBA_THREADING_LAYER": layer},
+        )
+        for layer in ("default", "workqueue")
+    )
+    assert len(usual) > 60 and without == usual

@@ -234,7 +234,8 @@ def test_no_table_loses_a_row_unlisted(tmp_path):
         if seed % 10:
             path.write_text(delimited(rows, delimiter=chance.choice(",;\t")), newline="")
         else:
-            pd.DataFrame(rows, dtype=object).to_excel(path, header=False, index=False)
+            cells = [dict(enumerate(row)) for row in rows]  # rows differ in length
+            pd.DataFrame(cells, dtype=object).to_excel(path, header=False, index=False)
         try:
             found = read_documents(path)
         except ts.InputError:

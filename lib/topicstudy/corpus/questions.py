@@ -87,7 +87,8 @@ def _without_copies(corpus: Corpus) -> Corpus:
 def collect(corpus: Corpus, table: pd.DataFrame, source: str) -> Collection:
     """Questions about a dropped document cannot be answered, so they are listed as dropped too."""
     lost = table["document"].isin(corpus.dropped["id"]).to_numpy()
-    originals = table["document"].map(corpus.duplicates.set_index("id")["same_as"]).fillna(table["document"])
+    first_copy = dict(corpus.duplicates.itertuples(index=False))
+    originals = [first_copy.get(document, document) for document in table["document"]]
     corpus = _without_copies(corpus)
     answers = pd.Index(corpus.ids).get_indexer(originals)
     for row, document in table["document"][(answers < 0) & ~lost].head(1).items():

@@ -101,6 +101,14 @@ def _draw_map(neighbours: Neighbours, space: Space) -> np.ndarray:
     return fit_umap(neighbours, space).embedding_
 
 
+def _maps_at_once(jobs: Jobs) -> int | None:
+    """Without OpenMP or TBB, Numba ends the process if two threads enter UMAP's parallel loops."""
+    numba.get_num_threads()  # makes it choose its threading layer
+    if numba.threading_layer() == "workqueue":
+        return 1
+    return None if isinstance(jobs, str) else jobs
+
+
 def umap_maps(
     embeddings: np.ndarray, spaces: Sequence[Space], cache: Cache, jobs: Jobs = None
 ) -> dict[Space, np.ndarray]:
@@ -109,10 +117,7 @@ def umap_maps(
     maps = {space: cache.read("umap", key_of(common, space)) for space in spaces}
     if missing := sorted((space for space in maps if maps[space] is None), reverse=True):
         load_umap()
-        neighbours, cores = (
-            Neighbours(embeddings, missing[0].n_neighbors),
-            None if isinstance(jobs, str) else jobs,
-        )
+        neighbours, cores = Neighbours(embeddings, missing[0].n_neighbors), _maps_at_once(jobs)
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             for index, points in run_tasks(_draw_map, neighbours, missing, jobs=cores, description="UMAP"):
                 maps[missing[index]] = cache.write("umap", key_of(common, missing[index]), points)
