@@ -54,7 +54,7 @@ ifeq ($(CONDA),)
 	"$(PYTHON)" -m venv .venv
 	"$(BIN)/pip" install --quiet --editable ".[cluster,dev]"
 	"$(BIN)/pip" install --quiet torch==$(TORCH) --editable ".[embeddings]" || \
-	  echo "PyTorch $(TORCH) cannot be installed here (it has no build for Intel Macs or macOS 13). All but BERTopic will work."
+	  echo "PyTorch $(TORCH) cannot be installed here (it needs macOS 14 or later). All but BERTopic will work."
 else
 	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(CURDIR)/.venv" --file environment.yml
 endif
