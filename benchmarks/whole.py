@@ -15,7 +15,7 @@ import psutil
 from sklearn.metrics import adjusted_mutual_info_score
 from threadpoolctl import threadpool_limits
 
-from common import ROOT, Rows, corpus, timed
+from common import ROOT, Rows, articles, corpus, timed
 from topicstudy.models.embeddings import DEFAULT_MODEL
 
 COMMAND = [sys.executable, "-c", "import sys, topicstudy.cli as c; sys.exit(c.main())", "run"]
@@ -80,6 +80,7 @@ def default_run(name: str, table: pd.DataFrame, language: str) -> dict[str, Any]
 
 def whole() -> Rows:
     return [
+        default_run("2,225 articles", articles(2225), "de"),
         default_run("A tenth of 20 Newsgroups", posts()[::10], "en"),
         default_run("20 Newsgroups", posts(), "en"),
     ]
