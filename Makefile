@@ -48,14 +48,14 @@ help:  ## Show this list
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 $(READY): environment.yml pyproject.toml
-	rm -rf .venv
 ifeq ($(CONDA),)
 	@test -n "$(PYTHON)" || { echo "topicstudy needs Miniforge (which brings Python 3.14), or else Python 3.13. Install one, and run make again."; exit 1; }
-	"$(PYTHON)" -m venv .venv
+	"$(PYTHON)" -m venv --clear .venv
 	"$(BIN)/pip" install --quiet --editable ".[cluster,dev]"
 	"$(BIN)/pip" install --quiet torch==$(TORCH) --editable ".[embeddings]" || \
 	  echo "PyTorch $(TORCH) cannot be installed here (it needs macOS 14 or later). All but BERTopic will work."
 else
+	rm -rf .venv
 	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(CURDIR)/.venv" --file environment.yml
 endif
 	touch $@
